@@ -1,0 +1,1 @@
+"""Cross-corpus speech emotion research."""

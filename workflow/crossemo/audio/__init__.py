@@ -1,0 +1,1 @@
+"""Recordings, decoded to the one format that every feature set reads."""

@@ -1,0 +1,1 @@
+"""Training on some corpora and testing on another (Schuller et al. 2011)."""

@@ -1,0 +1,1 @@
+"""What the Snakemake driver works out before any job runs."""
