@@ -1,0 +1,1 @@
+"""Fusing emotion perspectives from other corpora (Chang and Lee 2017)."""

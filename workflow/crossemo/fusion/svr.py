@@ -1,0 +1,12 @@
+"""Support vector regression on a precomputed kernel."""
+
+import numpy as np
+from sklearn.svm import SVR
+
+
+def fit_and_predict(
+    fitted: np.ndarray, ratings: np.ndarray, unseen: np.ndarray, c: float, epsilon: float
+) -> np.ndarray:
+    """Fit on the square kernel `fitted`; `unseen` has a row per item to predict."""
+    model = SVR(kernel="precomputed", C=c, epsilon=epsilon).fit(fitted, ratings)
+    return np.asarray(unseen[:, model.support_] @ model.dual_coef_[0] + model.intercept_[0])
