@@ -1,0 +1,80 @@
+"""Opens a local file as audio, by its content and whatever its ending."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+import numpy as np
+import soundfile
+
+from crossemo.audio.headers import missing_bytes
+from crossemo.audio.stream import BLOCK_SAMPLES, AudioFault, Stream
+
+# Lossy formats go to FFmpeg: libsndfile guesses the length of an MP3, and stops at its guess.
+LIBSNDFILE_STARTS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b".snd", b"NIST", b"fLaC")
+LFS_POINTER = b"version https://git-lfs"
+UNKNOWN_FRAMES = 2**62
+
+
+@contextmanager
+def open_recording(path: str) -> Iterator[Stream]:
+    """Raises `AudioFault` for a file that cannot be read, at once or when a block fails."""
+    with _open_file(path) as file:
+        start = file.read(len(LFS_POINTER))
+        if not start:
+            raise AudioFault("empty", "is an empty file")
+        if start == LFS_POINTER:
+            raise AudioFault("lfs_pointer", "is a Git LFS pointer; `git lfs pull` gets the audio")
+        if missing := missing_bytes(file):
+            raise AudioFault("truncated", f"is {missing:,} bytes shorter than its header says")
+        if start.startswith(LIBSNDFILE_STARTS) and (sound := _open_with_libsndfile(path)):
+            with sound:
+                seconds = sound.frames / sound.samplerate
+                yield Stream(sound.samplerate, sound.channels, seconds, _blocks(sound))
+        else:
+            # Most corpora never need it, and its import would cost every job a tenth of a second.
+            from crossemo.audio.ffmpeg import open_with_ffmpeg
+
+            with open_with_ffmpeg(file) as stream:
+                yield stream
+
+
+def _open_file(path: str) -> BinaryIO:
+    try:
+        # Opening a pipe would wait for ever.
+        if not stat.S_ISREG(os.stat(path).st_mode):
+            raise AudioFault("missing", "is not a file")
+        # Opened by descriptor, the file has no name from which FFmpeg could guess a format.
+        return open(os.open(path, os.O_RDONLY), "rb")
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise AudioFault("missing", "does not exist") from error
+    except OSError as error:
+        raise AudioFault("unreadable", f"cannot be opened ({error.strerror})") from error
+
+
+def _open_with_libsndfile(path: str) -> soundfile.SoundFile | None:
+    """None for what only FFmpeg reads: AVI, rare codecs, and streams that state no length."""
+    try:
+        sound = soundfile.SoundFile(os.open(path, os.O_RDONLY))
+    except soundfile.LibsndfileError:
+        return None
+    if 0 < sound.frames < UNKNOWN_FRAMES and not sound.subtype.startswith("MPEG"):
+        return sound
+    sound.close()
+    return None
+
+
+def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
+    length = BLOCK_SAMPLES // sound.channels
+    declared = f"the {sound.frames / sound.samplerate:.2f} s that its header states"
+    for position in range(0, sound.frames, length):
+        wanted = min(length, sound.frames - position)
+        try:
+            block = sound.read(wanted, "float32", always_2d=True)
+        except soundfile.LibsndfileError as error:
+            raise AudioFault("truncated", f"breaks off before {declared}") from error
+        if len(block) < wanted:
+            raise AudioFault("truncated", f"ends before {declared}")
+        yield block
