@@ -1,0 +1,73 @@
+"""Means over test corpora. The corpora are fixed and weigh the same; their speakers are chance."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from crossemo.statistics.accuracy import bounds
+from crossemo.statistics.jackknife import (
+    FEWEST_GROUPS,
+    NO_SPREAD,
+    Comparison,
+    Estimate,
+    Resampled,
+    margin,
+    t_test,
+)
+
+
+def mean_ua(corpora: Mapping[str, Resampled]) -> Estimate:
+    """The mean of one UA per test corpus."""
+    mean = float(np.mean([score.value for score in corpora.values()]))
+    if reason := _why_no_interval(corpora):
+        return Estimate(mean, note=reason)
+    variance, freedom = _spread(corpora)
+    if variance < NO_SPREAD**2:
+        return Estimate(mean, note="no interval: every speaker scores the same")
+    return Estimate(mean, *bounds(mean, margin(variance, freedom)), _note(corpora))
+
+
+def mean_gain(corpora: Mapping[str, Resampled]) -> Comparison:
+    """The mean of one paired difference per test corpus."""
+    mean = float(np.mean([score.value for score in corpora.values()]))
+    if reason := _why_no_interval(corpora):
+        return Comparison(mean, note=reason)
+    groups = min(score.groups for score in corpora.values())
+    return t_test(mean, *_spread(corpora), groups, _note(corpora))
+
+
+def _why_no_interval(corpora: Mapping[str, Resampled]) -> str:
+    for name, score in corpora.items():
+        if score.obstacle:
+            return f"no interval: in {name}, {score.obstacle}"
+    if len(_small(corpora)) == len(corpora):
+        return f"no interval: no test corpus has {FEWEST_GROUPS} speakers or groups"
+    return ""
+
+
+def _small(corpora: Mapping[str, Resampled]) -> list[str]:
+    return [name for name, score in corpora.items() if score.groups < FEWEST_GROUPS]
+
+
+def _note(corpora: Mapping[str, Resampled]) -> str:
+    small = ", ".join(_small(corpora))
+    return small and f"interval widened for {small} (under {FEWEST_GROUPS} speakers or groups)"
+
+
+def _spread(corpora: Mapping[str, Resampled]) -> tuple[float, float]:
+    """The variance of the mean, and its degrees of freedom by Welch and Satterthwaite.
+
+    Two speakers often agree by luck. So the speakers of a small corpus are taken to differ at
+    least as much as those of the larger corpora do on average.
+    """
+    variances, groups, freedoms = np.array(
+        [(score.variance, score.groups, score.freedom) for score in corpora.values()]
+    ).T
+    small = groups < FEWEST_GROUPS
+    borrowed = np.where(small, (variances * groups)[~small].mean() / groups, 0)
+    total = np.maximum(variances, borrowed).sum()
+    if not total:
+        return 0.0, float(freedoms.sum())
+    # A borrowed variance is a guess, trusted like that of the smallest corpus with an interval.
+    doubt = (variances**2 / freedoms).sum() + (borrowed**2).sum() / (FEWEST_GROUPS - 1)
+    return float(total) / len(corpora) ** 2, max(float(total**2 / doubt), 1)
