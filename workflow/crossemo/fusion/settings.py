@@ -21,10 +21,10 @@ Perspective = Annotated[str, AfterValidator(_known_perspective)]
 
 
 class MixtureSettings(Settings):
-    components: int = Field(128, ge=1, le=512)
-    frames: int = Field(200_000, ge=1, le=2_000_000)
-    variance_floor: float = Field(1e-3, ge=1e-4)
-    iterations: int = Field(100, ge=1)
+    components: int = Field(default=128, ge=1, le=512)
+    frames: int = Field(default=200_000, ge=1_000, le=2_000_000)
+    variance_floor: float = Field(default=1e-3, ge=1e-4)
+    iterations: int = Field(default=100, ge=1)
 
 
 class FisherSettings(Settings):
@@ -33,8 +33,8 @@ class FisherSettings(Settings):
 
 
 class SvrSettings(Settings):
-    c: float = Field(1.0, gt=0)
-    epsilon: float = Field(0.1, ge=0)
+    c: float = Field(default=1.0, gt=0)
+    epsilon: float = Field(default=0.1, ge=0)
 
 
 class FusionSettings(Settings):
@@ -43,10 +43,10 @@ class FusionSettings(Settings):
     dimensions: list[Dimension] = Field(["arousal", "valence"], min_length=1)
     protocol: Literal["nested", "published"] = "nested"
     folds: int | None = Field(None, ge=2)
-    inner_folds: int = Field(5, ge=2)
+    inner_folds: int = Field(default=5, ge=2)
     percents: list[Percent] = Field(list(range(10, 101, 10)), min_length=1)
     fixed_percents: dict[Name, dict[Dimension, dict[Perspective, Percent]]] = Field({})
-    neighbours: int = Field(5, ge=1)
+    neighbours: int = Field(default=5, ge=1)
     mixture: MixtureSettings = Field(default_factory=MixtureSettings)
     fisher: FisherSettings = Field(default_factory=FisherSettings)
     svr: SvrSettings = Field(default_factory=SvrSettings)
