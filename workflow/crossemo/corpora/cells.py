@@ -1,0 +1,61 @@
+"""What the text of one cell means. A parser's ValueError completes the sentence "<cell> ..."."""
+
+import math
+import re
+import unicodedata
+
+SEXES = {
+    **dict.fromkeys(("f", "female", "w", "woman", "girl"), "female"),
+    **dict.fromkeys(("m", "male", "man", "boy"), "male"),
+}
+
+_WHOLE = re.compile(r"0*([0-9]+)(?:\.0+)?")
+_DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
+# Thousands that cannot be mistaken for decimals: 1 234,5 and 1'234.5, or 1,234.5 and 1.234,5.
+_GROUPED = re.compile(r"[+-]?\d{1,3}([\s'\u2019]|,(?=.*\.)|\.(?=.*,))\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
+_CLOCK = re.compile(r"(?:0 days )?(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
+
+
+def plain(text: str) -> str:
+    """Text without what people vary freely: letter case, spacing, zeros before a number."""
+    words = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    whole = _WHOLE.fullmatch(words)
+    return whole[1] if whole else words
+
+
+def header_key(header: str) -> str:
+    return re.sub(r"[\W_]+", "_", unicodedata.normalize("NFKC", header).casefold()).strip("_")
+
+
+def sex(text: str) -> str | None:
+    return SEXES.get(plain(text))
+
+
+def number(text: str) -> float | None:
+    """A finite number with a decimal point or comma, or None for an empty cell."""
+    if not text:
+        return None
+    text = text.replace("\N{MINUS SIGN}", "-")
+    if grouped := _GROUPED.fullmatch(text):
+        text = text.replace(grouped[1], "")
+    if not _DECIMAL.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
+        raise ValueError("is not a number")
+    return value
+
+
+def seconds(text: str) -> float | None:
+    """A time given as seconds, m:ss or h:mm:ss, or None for an empty cell."""
+    if not text:
+        return None
+    try:
+        if clock := _CLOCK.fullmatch(text):
+            hours, minutes, rest = (number(part or "0") or 0.0 for part in clock.groups())
+            value = 3600 * hours + 60 * minutes + rest
+        else:
+            value = number(re.sub(r"(?<=\d)\s*s$", "", text)) or 0.0
+    except ValueError:
+        raise ValueError("is not a time; write seconds, such as 62.5, or 0:01:02.5") from None
+    if value < 0:
+        raise ValueError("is before the start of the recording")
+    # To the microsecond, so that every way to write a time gives the same item id.
+    return round(value, 6)

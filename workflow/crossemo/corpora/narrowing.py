@@ -1,0 +1,54 @@
+"""Narrows a corpus by the values of its columns."""
+
+from collections.abc import Callable
+
+from crossemo.corpora.cells import plain, sex
+from crossemo.corpora.emotions import category
+from crossemo.corpora.fields import Codes, column_named
+from crossemo.corpora.settings import Selection
+from crossemo.corpora.table import Table
+from crossemo.errors import InputError, unknown
+
+# Two cells mean the same where these agree. Other columns compare by `plain`.
+MEANINGS: dict[str, Callable[[str], str]] = {
+    "emotion": category,
+    "sex": lambda cell: sex(cell) or plain(cell),
+    "file": lambda cell: cell.replace("\\", "/").removeprefix("./"),
+    "item": str,
+}
+
+
+def narrowed(table: Table, where: Selection, exclude: Selection, codes: Codes) -> Table:
+    """The rows that match every column of `where` and no column of `exclude`."""
+    if not where and not exclude:
+        return table
+    keep = set(range(len(table.places)))
+    for name, values in where.items():
+        keep &= matching_rows(table, name, values, codes, "where")
+    for name, values in exclude.items():
+        keep -= matching_rows(table, name, values, codes, "exclude")
+    if not keep:
+        raise InputError(f"{table.source}: no row is left after `where` and `exclude`")
+    return table.take(sorted(keep))
+
+
+def matching_rows(
+    table: Table, name: str, values: list[str], codes: Codes, setting: str | None = None
+) -> set[int]:
+    """The rows whose column holds one of `values`. Each value of a `setting` must occur."""
+    column = column_named(table, name, setting or "leave_out")
+    meaning = MEANINGS.get(column, plain)
+    cells = table.parsed(column, meaning)
+    present = set(cells)
+    wanted = set()
+    for value in values:
+        # The table is decoded already, and a value may be given as its code or as its meaning.
+        spellings = [meaning(value), meaning(codes.get(column, {}).get(plain(value), value))]
+        found = [spelling for spelling in spellings if spelling in present]
+        if setting and not found:
+            choices = sorted(set(table.columns[column]))
+            raise InputError(
+                f"{table.source}: `{setting}` has an {unknown(column, value, choices)}"
+            )
+        wanted.update(found[:1])
+    return {row for row, cell in enumerate(cells) if cell in wanted}

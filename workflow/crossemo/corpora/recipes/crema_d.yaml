@@ -1,0 +1,16 @@
+title: CREMA-D
+language: English
+style: acted
+licence: Open Database License 1.0
+citation: >-
+  Cao, Cooper, Keutmann, Gur, Nenkova and Verma (2014). CREMA-D: Crowd-sourced Emotional Multimodal
+  Actors Dataset. IEEE Transactions on Affective Computing 5(4), 377-390.
+clips: 7442
+speakers: 91
+
+# AudioWAV/1001_DFA_ANG_XX.wav. The label is the emotion that the actor was asked for.
+pattern: '(?P<speaker>\d{4})_(?P<sentence>[A-Z]{3})_(?P<emotion>ANG|DIS|FEA|HAP|NEU|SAD)_(?P<intensity>[A-Z]{1,2})'
+# The same clips in other formats.
+ignore: [AudioMP3, VideoFlash]
+annotations:
+  - {files: VideoDemographics.csv, key: ActorID, joins: speaker, optional: true}
