@@ -6,9 +6,9 @@ import numpy as np
 import soxr
 
 from crossemo.audio.clips import SAMPLE_RATE, Clips
-from crossemo.audio.levels import FULL_SCALE, Levels
+from crossemo.audio.levels import Levels
 from crossemo.audio.spans import listen
-from crossemo.audio.stream import Unusable
+from crossemo.audio.stream import FULL_SCALE, Unusable
 
 __all__ = ["Unusable", "read_items"]
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from crossemo.audio.stream import Unusable
+from crossemo.audio.stream import FULL_SCALE, Unusable
 
-FULL_SCALE = 32_768
 # openSMILE's longest frame is 60 ms, and its functionals need a few of them.
 SHORTEST_SECONDS = 0.1
 LONGEST_HOURS = 6

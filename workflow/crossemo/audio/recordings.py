@@ -10,7 +10,7 @@ import numpy as np
 import soundfile
 
 from crossemo.audio.headers import missing_bytes
-from crossemo.audio.stream import BLOCK_SAMPLES, AudioFault, Stream
+from crossemo.audio.stream import BLOCK_SAMPLES, FULL_SCALE, AudioFault, Stream
 
 # Lossy formats go to FFmpeg: libsndfile guesses the length of an MP3, and stops at its guess.
 LIBSNDFILE_STARTS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b".snd", b"NIST", b"fLaC")
@@ -69,12 +69,14 @@ def _open_with_libsndfile(path: str) -> soundfile.SoundFile | None:
 def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
     length = BLOCK_SAMPLES // sound.channels
     declared = f"the {sound.frames / sound.samplerate:.2f} s that its header states"
+    # libsndfile converts to floats in pieces of 8 kB, a system call each.
+    integers = sound.subtype == "PCM_16"
     for position in range(0, sound.frames, length):
         wanted = min(length, sound.frames - position)
         try:
-            block = sound.read(wanted, "float32", always_2d=True)
+            block = sound.read(wanted, "int16" if integers else "float32", always_2d=True)
         except soundfile.LibsndfileError as error:
             raise AudioFault("truncated", f"breaks off before {declared}") from error
         if len(block) < wanted:
             raise AudioFault("truncated", f"ends before {declared}")
-        yield block
+        yield np.multiply(block, 1 / FULL_SCALE, dtype=np.float32) if integers else block

@@ -7,6 +7,7 @@ import numpy as np
 
 # Samples of all channels in one block: most clips fit, and a block stays in the processor's cache.
 BLOCK_SAMPLES = 2**18
+FULL_SCALE = 32_768
 
 
 @dataclass(frozen=True)
