@@ -4,23 +4,26 @@ import math
 import re
 import unicodedata
 
+LATEST_SECONDS = 30 * 24 * 3600
+# The end of a span that runs to the end of its file, as pandas and audformat write it.
+OPEN_END = "NaT"
 SEXES = {
     **dict.fromkeys(("f", "female", "w", "woman", "girl"), "female"),
     **dict.fromkeys(("m", "male", "man", "boy"), "male"),
 }
 
-_WHOLE = re.compile(r"0*([0-9]+)(?:\.0+)?")
-_DECIMAL = re.compile(r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?")
+_WHOLE = re.compile(r"([0-9]+)(?:\.0+)?")
+_DECIMAL = re.compile(r"[+-]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d+)?")
 # Thousands that cannot be mistaken for decimals: 1 234,5 and 1'234.5, or 1,234.5 and 1.234,5.
 _GROUPED = re.compile(r"[+-]?\d{1,3}([\s'\u2019]|,(?=.*\.)|\.(?=.*,))\d{3}(?:\1\d{3})*(?:[.,]\d+)?")
 _CLOCK = re.compile(r"(?:0 days )?(?:(\d+):(?=[0-5]?\d:))?(\d+):([0-5]?\d(?:[.,]\d+)?)")
 
 
 def plain(text: str) -> str:
-    """Text without what people vary freely: letter case, spacing, zeros before a number."""
-    words = " ".join(unicodedata.normalize("NFC", text).casefold().split())
-    whole = _WHOLE.fullmatch(words)
-    return whole[1] if whole else words
+    """Text without what people vary freely: case, spacing, a full stop, leading zeros."""
+    words = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    whole = _WHOLE.fullmatch(words := words.removesuffix(".") or words)
+    return (whole[1].lstrip("0") or "0") if whole else words
 
 
 def header_key(header: str) -> str:
@@ -35,7 +38,7 @@ def number(text: str) -> float | None:
     """A finite number with a decimal point or comma, or None for an empty cell."""
     if not text:
         return None
-    text = text.replace("\N{MINUS SIGN}", "-")
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
     if grouped := _GROUPED.fullmatch(text):
         text = text.replace(grouped[1], "")
     if not _DECIMAL.fullmatch(text) or not math.isfinite(value := float(text.replace(",", "."))):
@@ -48,14 +51,18 @@ def seconds(text: str) -> float | None:
     if not text:
         return None
     try:
-        if clock := _CLOCK.fullmatch(text):
+        if text.replace(".", "", 1).isdecimal():
+            value = float(text)
+        elif clock := _CLOCK.fullmatch(text):
             hours, minutes, rest = (number(part or "0") or 0.0 for part in clock.groups())
             value = 3600 * hours + 60 * minutes + rest
         else:
-            value = number(re.sub(r"(?<=\d)\s*s$", "", text)) or 0.0
+            value = number(re.sub(r"(?<=\d) ?s$|(?<=^0) days$", "", text)) or 0.0
     except ValueError:
         raise ValueError("is not a time; write seconds, such as 62.5, or 0:01:02.5") from None
     if value < 0:
         raise ValueError("is before the start of the recording")
+    if value > LATEST_SECONDS:
+        raise ValueError("is later than any recording ends; times are in seconds")
     # To the microsecond, so that every way to write a time gives the same item id.
     return round(value, 6)

@@ -27,9 +27,13 @@ log = logging.getLogger(__name__)
 class _Progress(tqdm):
     """The progress bar is the one part of a download that sees its size as it grows."""
 
+    def __bool__(self) -> bool:
+        # pooch feeds only a bar that is true, and tqdm's is not while the size is unknown.
+        return True
+
     def update(self, n: Any = 1) -> Any:
         if max(self.total or 0, self.n + n) > MOST_BYTES:
-            raise InputError(_too_large(self.desc))
+            raise InputError(_too_large("the archive"))
         return super().update(n)
 
 
@@ -69,17 +73,15 @@ def _fetch(source: Download, work: Path) -> Path:
         work, "", {file: source.checksum}, {file: source.url}, retry_if_failed=RETRIES
     )
     pooch.get_logger().setLevel(logging.ERROR)
-    with _Progress(desc="archive", unit="B", unit_scale=True, mininterval=1) as progress:
-        downloader = pooch.HTTPDownloader(progress, CHUNK_BYTES, timeout=TIMEOUT_SECONDS)
+    try:
+        return Path(fetcher.fetch(file, downloader=_attempt))
+    except ValueError:
+        raise InputError(f"{source.url} does not have the checksum {source.checksum}") from None
 
-        def attempt(*arguments: Any) -> None:
-            progress.reset()
-            downloader(*arguments)
 
-        try:
-            return Path(fetcher.fetch(file, downloader=attempt))
-        except ValueError:
-            raise InputError(f"{source.url} does not have the checksum {source.checksum}") from None
+def _attempt(*arguments: Any) -> None:
+    with _Progress(unit="B", unit_scale=True, mininterval=1) as progress:
+        pooch.HTTPDownloader(progress, CHUNK_BYTES, timeout=TIMEOUT_SECONDS)(*arguments)
 
 
 def _unpack(file: Path, source: Download, folder: Path) -> None:

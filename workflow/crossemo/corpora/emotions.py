@@ -1,7 +1,6 @@
 """The names of emotion categories, and the classes that each stands for."""
 
 import re
-import unicodedata
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -28,7 +27,7 @@ _CATEGORY_OF = {word: category for category, words in SPELLINGS.items() for word
 def category(label: str) -> str:
     """The one name of a label, however it is spelt."""
     # Only between words, so that the labels -1 and 1 stay apart.
-    words = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", plain(unicodedata.normalize("NFKC", label)))
+    words = re.sub(r"(?<=\w)[\s_-]+(?=\w)", " ", plain(label))
     return _CATEGORY_OF.get(words, words)
 
 

@@ -101,6 +101,9 @@ def match_files(folder: str, files: Sequence[str], pattern: str, once: bool = Fa
     """
     if not files:
         raise InputError(f"{folder} holds no audio files. Is the corpus still in its archive?")
+    # The system hands over the bytes of such a name as surrogates, which no table can store.
+    if garbled := [f for f in files if not f.isascii() and re.search("[\udc80-\udcff]", f)]:
+        raise InputError(f"{folder}: the name of {examples(garbled)} is not UTF-8; rename it")
     greedy, lazy = compile_pattern(pattern), compile_pattern(pattern, greedy=False)
     matches = [greedy.search(file.rpartition(".")[0]) or greedy.search(file) for file in files]
     if strays := [file for file, match in zip(files, matches, strict=True) if not match]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from crossemo.corpora.emotions import DEFAULT_MAPPING, Mapping
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sources import about_corpus, defaults_of
-from crossemo.corpora.table import examples
+from crossemo.corpora.table import LONGEST_QUOTE, examples
 from crossemo.corpora.utterances import Utterance
 from crossemo.dimensions import CLASSES, class_column
 from crossemo.errors import InputError, unknown
@@ -66,7 +66,7 @@ def _dimensions(
             classes[dimension] = _mapped(items, emotions, dimension, layers)
     if not classes:
         lacking = "rating" if settings.classes_from == "ratings" else "emotion or rating"
-        raise InputError(f"{items[0][0].place}: no {lacking} is given, here or in any other row")
+        raise InputError(f"no row has any {lacking}")
     unlabelled = [None] * len(items)
     return {dimension: ratings[dimension] or list(unlabelled) for dimension in CLASSES} | {
         class_column(dimension): classes.get(dimension, list(unlabelled)) for dimension in CLASSES
@@ -92,7 +92,7 @@ def _mean_ratings(items: Items, dimension: str, scale: tuple[float, float]) -> l
         raise InputError(
             f"{place}: {dimension} {rating:g} is off the scale from {low:g} to {high:g}. The "
             f"ratings run from {min(distinct):g} to {max(distinct):g}; if theirs is another "
-            "scale, set `scale: [low, high]`"
+            f"scale, set `scale: [low, high]`, or else `exclude: {{{dimension}: {rating:g}}}`"
         )
     means = []
     for rows in items:
@@ -141,8 +141,8 @@ def _mapped(
         if any(label in layer for layer in layers):
             raise InputError(f"{place}: the mapping gives the label {label!r} no {dimension}")
         raise InputError(
-            f"{place}: {unknown('label', label, class_of)}. Correct it, give it classes under "
-            "`mapping`, or leave it out with `exclude`"
+            f"{place}: {unknown('label', label[:LONGEST_QUOTE], class_of)}. Correct it, "
+            "give it classes under `mapping`, or leave it out with `exclude`"
             + (f". Unknown too: {examples(others)}" if others else "")
         )
     _refuse_misspelt(labels, layers)

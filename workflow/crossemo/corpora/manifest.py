@@ -6,6 +6,7 @@ from pathlib import Path
 
 from crossemo.audio.clips import Clips, Span
 from crossemo.corpora.audformat import read_database
+from crossemo.corpora.audformat_header import folder_of
 from crossemo.corpora.fields import REQUIRED, column_named, decoded, headers_of, name_fields
 from crossemo.corpora.layouts import read_layout
 from crossemo.corpora.narrowing import matching_rows, narrowed
@@ -56,7 +57,7 @@ def clips_of(utterances: list[Utterance]) -> Clips:
 def _rows(settings: CorpusSettings, recipe: Recipe, fetched: Path | None) -> tuple[Table, str]:
     """The rows as their source has them, and the folder that their files are relative to."""
     if settings.audformat:
-        return read_database(settings.audformat, settings)
+        return read_database(settings.audformat, settings), folder_of(settings.audformat)
     if settings.sheet:
         return _sheet(settings.sheet, settings), settings.path or os.path.dirname(settings.sheet)
     folder = settings.folder or settings.path or (fetched and str(fetched))
@@ -69,7 +70,10 @@ def _rows(settings: CorpusSettings, recipe: Recipe, fetched: Path | None) -> tup
 
 def _sheet(path: str, settings: CorpusSettings) -> Table:
     required = {field: headers_of(field, settings.columns) for field in REQUIRED}
-    return read_sheet(Path(path), required, settings.worksheet, settings.encoding)
+    table = read_sheet(Path(path), required, settings.worksheet, settings.encoding)
+    if not table.places:
+        raise InputError(f"{table.source} has no rows below its header")
+    return table
 
 
 def _without_left_out(table: Table, recipe: Recipe) -> Table:

@@ -1,13 +1,25 @@
 """Narrows a corpus by the values of its columns."""
 
+from bisect import bisect
 from collections.abc import Callable
 
-from crossemo.corpora.cells import plain, sex
+from crossemo.corpora.cells import number, plain, sex
 from crossemo.corpora.emotions import category
 from crossemo.corpora.fields import Codes, column_named
 from crossemo.corpora.settings import Selection
 from crossemo.corpora.table import Table
+from crossemo.dimensions import CLASSES
 from crossemo.errors import InputError, unknown
+
+NEIGHBOURS = 200
+
+
+def _rating(cell: str) -> str:
+    try:
+        return str(number(cell)) if cell else cell
+    except ValueError:
+        return plain(cell)
+
 
 # Two cells mean the same where these agree. Other columns compare by `plain`.
 MEANINGS: dict[str, Callable[[str], str]] = {
@@ -15,6 +27,7 @@ MEANINGS: dict[str, Callable[[str], str]] = {
     "sex": lambda cell: sex(cell) or plain(cell),
     "file": lambda cell: cell.replace("\\", "/").removeprefix("./"),
     "item": str,
+    **dict.fromkeys(CLASSES, _rating),
 }
 
 
@@ -46,9 +59,16 @@ def matching_rows(
         spellings = [meaning(value), meaning(codes.get(column, {}).get(plain(value), value))]
         found = [spelling for spelling in spellings if spelling in present]
         if setting and not found:
-            choices = sorted(set(table.columns[column]))
+            choices = _neighbours(value, table.columns[column])
             raise InputError(
                 f"{table.source}: `{setting}` has an {unknown(column, value, choices)}"
             )
         wanted.update(found[:1])
     return {row for row, cell in enumerate(cells) if cell in wanted}
+
+
+def _neighbours(value: str, cells: list[str]) -> list[str]:
+    """Where to look for the nearest value. Comparing with a million would take a minute."""
+    choices = sorted(set(cells))
+    place = bisect(choices, value)
+    return choices[max(0, place - NEIGHBOURS) : place + NEIGHBOURS]

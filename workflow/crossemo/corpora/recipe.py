@@ -1,17 +1,18 @@
 """Recipes: known corpora, each described by one YAML file."""
 
 import os
-from functools import cache
 from pathlib import Path
+from typing import TypeVar
 
 import yaml
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from crossemo.corpora.settings import Reading, Selection, Texts
 from crossemo.demo.catalogue import CORPORA as GENERATED
 from crossemo.errors import InputError, unknown
 from crossemo.settings import Settings
 
+Model = TypeVar("Model", bound=BaseModel)
 OWN_RECIPES_VARIABLE = "CROSSEMO_RECIPES"
 WHOLE = "all"
 YAML_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -79,7 +80,7 @@ def load_recipe(name: str) -> Recipe:
     files = recipe_files()
     if name not in files:
         raise InputError(unknown("recipe", name, [*files, *GENERATED]))
-    return _parse(files[name], files[name].read_bytes())
+    return parse_yaml(files[name], files[name].read_bytes(), Recipe)
 
 
 def subset_of(recipe: Recipe, name: str | None) -> Subset | None:
@@ -90,12 +91,12 @@ def subset_of(recipe: Recipe, name: str | None) -> Subset | None:
     return recipe.subsets[name]
 
 
-@cache
-def _parse(file: Path, content: bytes) -> Recipe:
+def parse_yaml(file: Path, content: str | bytes, model: type[Model]) -> Model:
     try:
-        return Recipe.model_validate(yaml.load(content, YAML_LOADER))
+        return model.model_validate(yaml.load(content, YAML_LOADER))
     except yaml.YAMLError as error:
         raise InputError(f"{file} is not valid YAML: {error}") from None
     except ValidationError as error:
         first = error.errors()[0]
-        raise InputError(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+        place = ", ".join([str(file), *map(str, first["loc"])])
+        raise InputError(f"{place}: {first['msg'].removeprefix('Value error, ')}") from None

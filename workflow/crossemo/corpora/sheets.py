@@ -2,6 +2,9 @@
 
 import csv
 import io
+import logging
+import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
@@ -15,11 +18,14 @@ from crossemo.errors import InputError, unknown
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 16_384
+MOST_CELLS = 50_000_000
 MOST_BYTES = 256 * 2**20
 HEADER_WITHIN_ROWS = 100
 DELIMITERS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# Given more code pages to choose from, detection misreads Western sheets with few accents.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
 PADDING = " \t\r\n\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+log = logging.getLogger(__name__)
 
 # A name for messages -> the headers that will do for it.
 Required = dict[str, list[str]]
@@ -56,12 +62,17 @@ def _read_bytes(path: Path) -> bytes:
 def _decode(path: Path, data: bytes, encoding: str | None) -> str:
     from charset_normalizer import from_bytes
 
-    match = from_bytes(data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=9).best()
+    # File names and numbers look like noise to it, so its limit on noise is lifted.
+    match = from_bytes(
+        data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=math.inf
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise InputError(
             f"{path} is neither a workbook nor text in {encoding or 'a usual encoding'}; "
             "save it as UTF-8 CSV, or name its `encoding`"
         )
+    if match.encoding == "cp1252" and not encoding and re.search(r"[^\W\x00-\x7f]", text):
+        log.warning(f"{path} is read as Western Windows text; if it is not, name its `encoding`")
     return text
 
 
@@ -74,20 +85,19 @@ def _records(path: Path, text: str, delimiter: str) -> Rows:
             pending.append(line)
             yield line
 
-    number = 0
+    done = 0
     try:
         reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-        for number, cells in enumerate(reader, 1):
+        for cells in reader:
             # A stray quotation mark would swallow the rows below it. Within one line it is text.
             if len(pending) > 1:
-                number -= 1
                 next(csv.reader(pending, delimiter=delimiter, skipinitialspace=True, strict=True))
-                number += 1
             pending.clear()
-            yield number, cells
+            done += 1
+            yield done, cells
     except csv.Error:
         raise InputError(
-            f"{path}, row {number + 1}: a quotation mark is not closed, or a cell is longer "
+            f"{path}, row {done + 1}: a quotation mark is not closed, or a cell is longer "
             f"than {csv.field_size_limit():,} characters"
         ) from None
 
@@ -145,8 +155,6 @@ def _table(source: str, rows: Rows, required: Required, decimal_comma: bool) -> 
             place = f"{source}, row {header_row}"
             raise InputError(missing_column(place, field, [key for key in keys if key]))
     numbers, body = _body(source, rows, keys)
-    if not body:
-        raise InputError(f"{source} has no rows below its header")
     columns = {
         key: [cell.strip(PADDING) for cell in cells]
         for key, cells in zip_longest(keys, zip_longest(*body, fillvalue=""), fillvalue="")
@@ -166,7 +174,9 @@ def _body(source: str, rows: Rows, keys: list[str]) -> tuple[list[int], list[Seq
     numbers: list[int] = []
     body: list[Sequence[str]] = []
     width = len(keys)
-    marker = next(column for column, key in enumerate(keys) if key)
+    headed = [column for column, key in enumerate(keys) if key]
+    marker, last = headed[0], headed[-1]
+    most = min(MOST_ROWS, MOST_CELLS // (last + 1))
     for number, cells in rows:
         if not "".join(cells).strip(PADDING):
             continue
@@ -179,9 +189,11 @@ def _body(source: str, rows: Rows, keys: list[str]) -> tuple[list[int], list[Seq
         alike = len(cells) > marker and cells[marker][:1].lower() in (keys[marker][0], "\ufeff")
         if alike and all(header_key(cell) == key for cell, key in zip(cells, keys, strict=False)):
             continue
-        if len(body) == MOST_ROWS:
-            raise InputError(f"{source} has more than {MOST_ROWS:,} rows, the limit for a sheet")
+        if len(body) == most:
+            raise InputError(
+                f"{source} is over the limit for a sheet: {MOST_ROWS:,} rows, {MOST_CELLS:,} cells"
+            )
         numbers.append(number)
         # The garbage collector stops tracking a tuple of strings, but would rescan every list.
-        body.append(tuple(cells[:width]))
+        body.append(tuple(cells[: last + 1]))
     return numbers, body

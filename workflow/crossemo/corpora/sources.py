@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from crossemo.corpora.audformat import declared_by
+from crossemo.corpora.audformat_header import declared_by
 from crossemo.corpora.cells import header_key
 from crossemo.corpora.recipe import Recipe, load_recipe, subset_of
 from crossemo.corpora.settings import CorpusSettings
@@ -57,7 +57,7 @@ def about_corpus(name: str) -> Iterator[None]:
 def defaults_of(settings: CorpusSettings) -> Recipe:
     """What a corpus's recipe, generator or database says about it. A config may overrule it."""
     if settings.audformat:
-        return Recipe.model_validate(declared_by(settings.audformat, settings))
+        return declared_by(settings.audformat, settings)
     if settings.recipe is None:
         return Recipe()
     if demo := GENERATED.get(settings.recipe):

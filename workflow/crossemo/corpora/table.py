@@ -8,7 +8,7 @@ from crossemo.errors import InputError
 
 T = TypeVar("T")
 MOST_EXAMPLES = 5
-LONGEST_QUOTE = 80
+LONGEST_QUOTE = 120
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ class Table:
 def examples(names: Sequence[str]) -> str:
     """The first few of many names, for a message."""
     more = len(names) - MOST_EXAMPLES
-    shown = ", ".join(repr(name) for name in names[:MOST_EXAMPLES])
+    shown = ", ".join(repr(name[:LONGEST_QUOTE]) for name in names[:MOST_EXAMPLES])
     return f"{shown} and {more:,} more" if more > 0 else shown

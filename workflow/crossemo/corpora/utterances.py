@@ -1,17 +1,20 @@
 """Turns rows of text into utterances, and refuses rows that contradict each other."""
 
+import logging
 import os
 import re
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
+from math import inf
 from typing import NamedTuple
 
 from crossemo.corpora import cells
 from crossemo.corpora.emotions import category
-from crossemo.corpora.table import Table
+from crossemo.corpora.table import Table, examples
 from crossemo.errors import InputError
 
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+log = logging.getLogger(__name__)
 
 
 class Utterance(NamedTuple):
@@ -43,7 +46,7 @@ def utterances_of(table: Table, folder: str) -> list[Utterance]:
         item or (file if start is None else f"{file}@{start}-{'' if end is None else end}")
         for item, file, start, end in zip(table.cells("item"), files, starts, ends, strict=True)
     ]
-    sexes = table.parsed("sex", cells.sex)
+    sexes = _sexes(table)
     emotions = table.parsed("emotion", lambda label: category(label) or None)
     if len(set(items)) < len(items):
         for field, values in (("speaker", speakers), ("emotion", emotions)):
@@ -67,6 +70,15 @@ def _path(prefix: str, file: str) -> str:
     # macOS stores an accent apart from its letter, and a sheet seldom does.
     forms = (unicodedata.normalize(form, file) for form in ("NFC", "NFD"))
     return next(filter(os.path.exists, (os.path.join(prefix, form) for form in forms)), path)
+
+
+def _sexes(table: Table) -> list[str | None]:
+    if unread := sorted(cell for cell in set(table.cells("sex")) if cell and not cells.sex(cell)):
+        log.warning(
+            f"{table.source}: sex {examples(unread)} counts as not given; `codes` can say that it "
+            "means female or male"
+        )
+    return table.parsed("sex", cells.sex)
 
 
 def _ids(table: Table, field: str, ids: list[str]) -> list[str]:
@@ -97,7 +109,8 @@ def _groups(table: Table, speakers: list[str]) -> list[str]:
 
 def _spans(table: Table) -> tuple[list[float | None], list[float | None]]:
     _refuse_doubtful_thousands(table)
-    starts, ends = table.parsed("start", cells.seconds), table.parsed("end", cells.seconds)
+    starts = table.parsed("start", cells.seconds)
+    ends = table.parsed("end", lambda cell: inf if cell == cells.OPEN_END else cells.seconds(cell))
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         if (start is None) != (end is None):
             raise InputError(
@@ -106,7 +119,7 @@ def _spans(table: Table) -> tuple[list[float | None], list[float | None]]:
             )
         if start is not None and end is not None and end <= start:
             raise InputError(f"{table.places[row]}: end ({end} s) is not after start ({start} s)")
-    return starts, ends
+    return starts, [None if end == inf else end for end in ends]
 
 
 def _refuse_doubtful_thousands(table: Table) -> None:
@@ -119,8 +132,10 @@ def _refuse_doubtful_thousands(table: Table) -> None:
     usual = {",", "."} if table.decimal_comma and len(set(doubtful.values())) == 1 else {"."}
     for cell, mark in doubtful.items():
         if mark not in (sure or usual):
-            whole, part = cell.split(mark)
-            cause = f"may mean {whole}{part} or {whole}.{part}0 seconds; write it as one of these"
+            cause = (
+                f"may mean {cell.replace(mark, '')} seconds or a thousandth of that; write all "
+                "times with a decimal point, and no mark between thousands"
+            )
             raise table.fault(times[cell], cell, cause)
 
 

@@ -8,6 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
+
 from crossemo.errors import InputError
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -19,19 +21,24 @@ Rows = Iterator[tuple[int, list[str]]]
 
 def read_worksheets(path: Path, data: bytes) -> dict[str, Callable[[], Rows]]:
     """For each worksheet's name, a function that goes through its rows."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum
-
     try:
         if data.startswith(WORKBOOK_SIGNATURES[0]):
             _check_size(path, data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
-            sheet.name: partial(_rows, book.get_sheet_by_name(sheet.name))
+            sheet.name: partial(_rows, _load(book, sheet.name))
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         }
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}") from None
+
+
+def _load(book: Any, name: str) -> Any:
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _check_size(path: Path, data: bytes) -> None:

@@ -9,6 +9,7 @@ clips: 7442
 speakers: 91
 
 # AudioWAV/1001_DFA_ANG_XX.wav. The label is the emotion that the actor was asked for.
+# 1040_ITH_SAD_X.wav lacks a letter.
 pattern: '(?P<speaker>\d{4})_(?P<sentence>[A-Z]{3})_(?P<emotion>ANG|DIS|FEA|HAP|NEU|SAD)_(?P<intensity>[A-Z]{1,2})'
 # The same clips in other formats.
 ignore: [AudioMP3, VideoFlash]

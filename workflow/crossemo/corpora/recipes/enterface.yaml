@@ -8,6 +8,6 @@ citation: >-
 
 # enterface database/subject 1/anger/sentence 1/s1_an_1.avi
 # Some file names are wrong, so the folders decide.
-pattern: 'subject (?P<speaker>\d+)/(?P<emotion>[a-z]+)/(?:sentence (?P<sentence>\d+)/)?[^/]+'
+pattern: 'subject (?P<speaker>\d+)/(?P<emotion>[a-z]+)/sentence (?P<sentence>\d+)/[^/]+'
 # These recordings are not cut into sentences.
 ignore: [subject 6]

@@ -12,3 +12,5 @@ download:
 
 # Sound Source/Angry/1157_kz_cene.wav
 pattern: '(?P<emotion>Angry|Calm|Happy|Sad)/(?P<speaker>\d{4})_[a-z]{2}_(?P<word>\w+)'
+# The makers' repository keeps copies of some clips beside a model's plots.
+ignore: [Model Output for Test Data]

@@ -1,0 +1,112 @@
+"""Databases that the audformat package itself wrote."""
+
+from pathlib import Path
+
+import audformat as af
+import pandas as pd
+import pytest
+
+from crossemo.corpora.settings import CorpusSettings
+from crossemo.corpora.sources import describe
+from crossemo.errors import InputError
+
+FILES = ["wav/a.wav", "wav/b.wav", "wav/c.wav"]
+
+
+def add(db, name, index, **columns):
+    """Add a table. Each column is its scheme and its values."""
+    db[name] = af.Table(index)
+    for column, (scheme, values) in columns.items():
+        db[name][column] = af.Column(scheme_id=scheme)
+        db[name][column].set(values)
+
+
+@pytest.fixture
+def db():
+    db = af.Database("calls", license="CC0-1.0", languages=["deu"])
+    db.schemes["speaker"] = af.Scheme(labels={3: {"gender": "male"}, 8: {"gender": "female"}})
+    db.schemes["emotion"] = af.Scheme(labels=["angry", "sad"])
+    add(db, "files", af.filewise_index(FILES), speaker=("speaker", [3, 8, 8]))
+    return db
+
+
+@pytest.fixture(params=["csv", "parquet"])
+def read_database(request, read):
+    def read_database(db, **given):
+        db.save("db", storage_format=request.param)
+        return read(audformat="db", **given)
+
+    return read_database
+
+
+def test_tables_are_joined_by_file(db, read_database, caplog):
+    add(db, "emotion.test", af.filewise_index(FILES[1:]), emotion=("emotion", ["sad", None]))
+    add(db, "emotion.train", af.filewise_index(FILES[:1]), gold=("emotion", ["angry"]))
+    add(db, "emotion.dev", af.filewise_index(), emotion=("emotion", []))
+    labels = read_database(db)
+    assert labels["item"] == FILES[:2]
+    assert labels["speaker"] == ["3", "8"]
+    assert labels["sex"] == ["male", "female"]
+    assert labels["emotion"] == ["anger", "sadness"]
+    assert labels["spans"][0] == [("db/wav/a.wav", None, None)]
+    assert "have no label and are left out: 'wav/c.wav'" in caplog.text
+    about = describe("x", CorpusSettings(audformat="db/db.yaml"))
+    assert (about.title, about.licence, about.language) == ("calls", "CC0-1.0", "deu")
+
+
+def test_segments_are_rated_on_their_scheme_s_scale(db, read_database):
+    db.schemes["rating"] = af.Scheme("float", minimum=0, maximum=1)
+    index = af.segmented_index(FILES, ["1.5s", "62.5s", "0s"], ["2s", None, None])
+    add(db, "ratings", index, arousal=("rating", [0.25, 0.5, 1]))
+    labels = read_database(db)
+    assert [spans[0][1:] for spans in labels["spans"]] == [(1.5, 2), (62.5, None), (None, None)]
+    assert labels["speaker"] == ["3", "8", "8"]
+    assert labels["arousal"] == [2, 3, 5]
+    assert labels["arousal_class"] == ["low", "low", "high"]
+
+
+def test_traits_in_a_table_and_numbered_categories(db, read_database):
+    db["people"] = af.MiscTable(pd.Index(["007", "NA"], name="id", dtype="string"))
+    for trait, values in {"gender": ["f", "m"], "language": ["da", "en"]}.items():
+        db["people"][trait] = af.Column()
+        db["people"][trait].set(values)
+    db.schemes["person"] = af.Scheme("str", labels="people")
+    db.schemes["mood"] = af.Scheme(labels={0: "anger", 1: "neutral"})
+    index = af.filewise_index(FILES)
+    add(db, "moods", index, actor=("person", ["007", "007", "NA"]), mood=("mood", [0, 1, 1]))
+    columns = {"speaker": "actor", "emotion": "mood"}
+    labels = read_database(db, columns=columns, where={"language": "da"})
+    assert labels["speaker"] == ["007", "007"]
+    assert labels["sex"] == ["female", "female"]
+    assert labels["emotion"] == ["anger", "neutral"]
+
+
+def test_tables_that_disagree_need_a_choice(db, read_database):
+    add(db, "acted", af.filewise_index(FILES[:1]), emotion=("emotion", ["angry"]))
+    add(db, "heard", af.filewise_index(FILES[:1]), emotion=("emotion", ["sad"]))
+    with pytest.raises(InputError, match=r"db\.heard.*'sad' here and 'angry' before .*db\.acted"):
+        read_database(db)
+    with pytest.raises(InputError, match="unknown table 'herd'; the nearest is 'heard'"):
+        read_database(db, tables="herd")
+    assert read_database(db, tables="heard")["emotion"] == ["sadness"]
+
+
+def test_a_database_without_labels(db, read_database):
+    with pytest.raises(InputError, match="no table has an emotion"):
+        read_database(db)
+
+
+@pytest.mark.parametrize(
+    ("header", "message"),
+    [
+        ("tables: [", "is not valid YAML"),
+        ("name: x", "tables: Field required"),
+        ("tables: {a: {columns: {emotion: {}}}}", r"db\.a\.csv is not there"),
+        ("tables: {b: {columns: {emotion: {}}}}", "cannot be read as Parquet"),
+    ],
+)
+def test_a_damaged_database(read, header, message):
+    Path("db.yaml").write_text(header)
+    Path("db.b.parquet").write_text("cut short")
+    with pytest.raises(InputError, match=message):
+        read(audformat=".")

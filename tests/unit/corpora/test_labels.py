@@ -1,0 +1,191 @@
+"""Mappings, ratings, sessions and narrowing."""
+
+import pytest
+from pydantic import ValidationError
+
+from crossemo.corpora.settings import CorpusSettings
+from crossemo.errors import InputError
+
+SESSIONS = """\
+file,start,end,item,speaker,group,sex,arousal,valence,language
+one.wav,10,12,one_a,001,d1,f,4,2,Danish
+one.wav,0,5,one_a,001,d1,,5,,Danish
+one.wav,5,10,one_b,002,d1,m,3,3,Danish
+two_1.wav,,,two_a,010,d2,female,1,5,English
+two_2.wav,,,two_a,010,d2,female,1,5,English
+"""
+
+
+def categories(*labels):
+    return "file,speaker,emotion\n" + "".join(f"{n}.wav,s,{x}\n" for n, x in enumerate(labels))
+
+
+def ratings(*values):
+    return categories(*values).replace("emotion", "arousal")
+
+
+def test_the_default_mapping(read_sheet):
+    names = "anger fear happiness surprise neutral calm sadness boredom disgust"
+    labels = read_sheet(categories(*names.split()))
+    assert labels["arousal_class"] == ["high"] * 4 + ["low"] * 5
+    assert labels["valence_class"] == ["negative"] * 2 + ["positive"] * 4 + ["negative"] * 3
+
+
+def test_a_corpus_s_mapping_overrules_the_common_one_dimension_by_dimension(read_sheet):
+    labels = read_sheet(
+        categories("Surprised", "disgust", "High_Stress", "-1", "1"),
+        common_mapping={"surprise": {"arousal": "low"}, "disgust": {"arousal": "high"}},
+        mapping={
+            "disgusted": {"arousal": "low", "valence": "positive"},
+            "high stress": {"arousal": "high", "valence": "negative"},
+            -1: {"arousal": "low", "valence": "negative"},
+            1: {"arousal": "high", "valence": "positive"},
+        },
+    )
+    assert labels["arousal_class"] == ["low", "low", "high", "low", "high"]
+    assert labels["valence_class"] == ["positive", "positive", "negative", "negative", "positive"]
+
+
+def test_ratings_are_rescaled_and_ties_are_negative(read_sheet):
+    labels = read_sheet(ratings(-1, 0, 0.25, 1), scale=[-1, 1])
+    assert labels["arousal"] == [1, 3, 3.5, 5]
+    assert labels["arousal_class"] == ["low", "low", "high", "high"]
+    assert labels["valence_class"] == [None] * 4
+    cut = read_sheet(ratings(-1, 0, 0.25, 1), scale=[-1, 1], threshold=0.25)
+    assert cut["arousal_class"] == ["low", "low", "low", "high"]
+
+
+def test_a_mean_on_the_threshold_is_a_tie(read_sheet):
+    sheet = "file,speaker,a,b\na.wav,s,0.1,0.2\n"
+    labels = read_sheet(sheet, columns={"arousal": ["a", "b"]}, scale=[0, 0.3])
+    assert labels["arousal_class"] == ["low"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [({}, "high"), ({"classes_from": "ratings"}, "low"), ({"threshold": 3}, "low")],
+)
+def test_categories_decide_unless_ratings_are_asked_for(read_sheet, settings, expected):
+    labels = read_sheet("file,speaker,emotion,arousal\na.wav,s,anger,1\n", **settings)
+    assert labels["arousal_class"] == [expected]
+
+
+def test_sessions(read_sheet):
+    labels = read_sheet(SESSIONS)
+    assert labels["item"] == ["one_a", "one_b", "two_a"]
+    assert labels["group"] == ["d1", "d1", "d2"]
+    assert labels["sex"] == ["female", "male", "female"]
+    assert (labels["arousal"], labels["valence"]) == ([4.5, 3, 1], [2, 3, 5])
+    assert labels["spans"][0] == [("one.wav", 0, 5), ("one.wav", 10, 12)]
+    assert labels["spans"][2] == [("two_1.wav", None, None), ("two_2.wav", None, None)]
+
+
+def test_a_speaker_without_a_group_joins_no_group_of_that_name(read_sheet):
+    labels = read_sheet("file,speaker,group,arousal\na.wav,1,3,1\nb.wav,2,3,1\nc.wav,3,,1\n")
+    assert labels["group"] == ["3", "3", "speaker 3"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "items"),
+    [
+        ({"where": {"speaker": 1}}, ["one_a"]),
+        ({"where": {"speaker": [2, 10]}}, ["one_b", "two_a"]),
+        ({"where": {"Language": "danish", "gender": "male"}}, ["one_b"]),
+        ({"exclude": {"group": "D2", "item": "one_a"}}, ["one_b"]),
+        ({"exclude": {"arousal": 3.0}}, ["one_a", "two_a"]),
+        ({"where": {"language": "Danish"}, "exclude": {"speaker": "002"}}, ["one_a"]),
+    ],
+)
+def test_narrowing(read_sheet, settings, items):
+    assert read_sheet(SESSIONS, **settings)["item"] == items
+
+
+def test_rows_are_left_out_before_they_are_judged(read_sheet):
+    sheet = categories("angry", "", "xxx") + "Total,,\n"
+    assert read_sheet(sheet, exclude={"emotion": [None, "xxx"]})["emotion"] == ["anger"]
+
+
+@pytest.mark.parametrize(
+    ("sheet", "settings", "message"),
+    [
+        (
+            categories("sad", "angyr", "x"),
+            {},
+            "row 3: unknown label 'angyr'; the nearest is 'anger'",
+        ),
+        (categories("angyr", "x", "y"), {}, "Unknown too: 'x', 'y'"),
+        (categories("sad", ""), {}, "row 3: emotion is empty"),
+        (categories("", ""), {}, "no row has any emotion or rating"),
+        (categories("sad"), {"classes_from": "ratings"}, "no row has any rating"),
+        (categories("tired"), {"mapping": {"tired": {"arousal": "low"}}}, "'tired' no valence"),
+        (
+            categories("surprise"),
+            {"mapping": {"suprise": {"valence": "negative"}}},
+            "unknown label 'suprise'; the nearest is 'surprise'",
+        ),
+        (ratings(2, ""), {}, "row 3: arousal is empty"),
+        (ratings(2, 7, 6), {}, "row 3: arousal 7 is off the scale from 1 to 5.* from 2 to 7"),
+        (ratings(0.2, 1), {}, "row 2: arousal 0.2 is off the scale"),
+        (ratings(0), {"scale": [-1, 1], "threshold": 3}, "threshold 3 is not within"),
+        (
+            "file,speaker,a,b\na.wav,s,0,4\n",
+            {"columns": {"arousal": ["a", "b"]}},
+            "row 2: arousal 0 is off the scale",
+        ),
+        (
+            "file,speaker,a,b\na.wav,s,1,?\n",
+            {"columns": {"arousal": ["a", "b"]}},
+            r"row 2: arousal of rater 2 '\?' is not a number",
+        ),
+        (SESSIONS.replace("010", "001"), {}, "row 5: speaker '001' has the group 'd2' .*row 2"),
+        (SESSIONS.replace("001,d1,,", "001,,,"), {}, "row 3: speaker '001' has the group ''"),
+        (SESSIONS.replace("002,d1", "002,D1"), {}, "row 4: group 'D1' may be the same as 'd1'"),
+        (SESSIONS.replace("one_b", "one_a"), {}, "row 4: item 'one_a' has the speaker '002'"),
+        (
+            "file,speaker,item,emotion\na.wav,s,x,angry\nb.wav,s,x,anger\nc.wav,s,x,sad\n",
+            {},
+            "row 4: item 'x' has the emotion 'sadness' here and 'anger' before",
+        ),
+        (SESSIONS, {"where": {"speaker": [1, 11]}}, "`where` has an unknown speaker '11'"),
+        (SESSIONS, {"where": {"langauge": "x"}}, "column 'langauge'; the nearest is 'language'"),
+        (SESSIONS, {"exclude": {"language": "Dansk"}}, "'Dansk'; the nearest is 'Danish'"),
+        (SESSIONS, {"where": {"speaker": 1, "language": "English"}}, "no row is left"),
+        (SESSIONS, {"columns": {"group": "dyda"}}, "`columns` has an unknown column 'dyda'"),
+    ],
+)
+def test_a_fault_is_named(read_sheet, sheet, settings, message):
+    with pytest.raises(InputError, match=message):
+        read_sheet(sheet, **settings)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"recipe": "emodb"}, "exactly one of recipe, sheet, folder, audformat"),
+        ({"sheet": None, "folder": "x"}, "needs a `pattern`"),
+        ({"subset": "paper"}, "`subset` goes with recipe"),
+        ({"were": {}}, "unknown key 'were'; the nearest is 'where'"),
+        ({"columns": {"speeker": "x"}}, "the nearest is 'speaker'"),
+        ({"columns": {"speaker": ["a", "b"]}}, "takes one column"),
+        ({"scale": [5, 1]}, "low below high"),
+        ({"threshold": {"arousel": 3}}, "the nearest is 'arousal'"),
+        ({"mapping": {"x": {"arousal": "hihg"}}}, "the nearest is 'high'"),
+        ({"mapping": {"x": "high"}}, "needs its classes"),
+        ({"mapping": {"sad": {"arousal": "low"}, "sadness": {"arousal": "high"}}}, "mapped twice"),
+        ({"codes": {"emotion": {"a": "anger", "A": "fear"}}}, "two meanings"),
+        ({"where": {"language": False}}, "quote the word"),
+        ({"encoding": "windows"}, "unknown encoding"),
+    ],
+)
+def test_faulty_settings(settings, message):
+    with pytest.raises(ValidationError, match=message):
+        CorpusSettings(**{"sheet": "labels.csv"} | settings)
+
+
+def test_settings_survive_a_spec_file_and_labels_stay_out_of_the_audio_part():
+    audio = {"sheet": "a.csv", "where": {"speaker": 1}, "columns": {"group": None}}
+    settings = CorpusSettings(
+        **audio, scale=[0, 9], threshold=4, mapping={"Sad": {"arousal": "high"}}, citation="x"
+    )
+    assert CorpusSettings(**settings.model_dump(mode="json")) == settings
+    assert CorpusSettings(**settings.audio_part()) == CorpusSettings(**audio)
