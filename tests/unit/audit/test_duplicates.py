@@ -1,0 +1,147 @@
+import time
+
+import numpy as np
+import pytest
+import soundfile
+
+from crossemo.audio.clips import Span
+from crossemo.audit.duplicates import find_matches, same_audio
+from crossemo.audit.inspection import inspect_clips
+from crossemo.audit.landmarks import LANDMARK
+from crossemo.demo.catalogue import CORPORA
+from crossemo.demo.synthesis import record, speaker, utter
+from recordings import encode, resampled, voice, write
+
+COPIES = {
+    "flac": lambda path, x: write(path, x, format="FLAC"),
+    "44_khz": lambda path, x: write(path, resampled(x, 16_000, 44_100), 44_100),
+    "telephone": lambda path, x: write(path, resampled(x, 16_000, 8_000), 8_000, subtype="ULAW"),
+    "quieter": lambda path, x: write(path, x / 10),
+    "inverted": lambda path, x: write(path, -x * 0.9),
+    "stereo": lambda path, x: write(path, np.stack([x, 0 * x], axis=1)),
+    "mp3": lambda path, x: encode(path, x, 16_000, "mp3", "libmp3lame", bit_rate=48_000),
+    "aac": lambda path, x: encode(path, x, 16_000, "adts", "aac", bit_rate=48_000),
+    "opus": lambda path, x: encode(path, x, 16_000, "ogg", "libopus", bit_rate=32_000),
+    "padded": lambda path, x: write(path, np.append(np.zeros(5_432), x)),
+    "trimmed": lambda path, x: write(path, x[3_456:-3_456]),
+}
+
+
+def inspect(paths):
+    return inspect_clips({str(item): [Span(str(path))] for item, path in paths.items()})
+
+
+def takes(count, seed=0):
+    """Utterances of one synthetic speaker."""
+    corpus, random = CORPORA["demo_office"], np.random.default_rng(seed)
+    someone = speaker(corpus, True, random)
+    return [record(utter(someone, random), corpus, random) * 3 for _ in range(count)]
+
+
+@pytest.fixture(scope="module")
+def emodb(shared):
+    files = {path.stem: path for path in sorted((shared / "corpora/emodb/wav").glob("*.wav"))}
+    return files, inspect(files)
+
+
+@pytest.mark.parametrize("form", COPIES)
+def test_a_copy_of_real_speech_is_found_and_nothing_else(emodb, tmp_path, form):
+    files, table = emodb
+    chosen = list(files)[::70]
+    copies = {
+        item: COPIES[form](tmp_path / item, soundfile.read(files[item], dtype="float32")[0])
+        for item in chosen
+    }
+    assert same_audio(inspect(copies), table) == [(item, item) for item in chosen]
+
+
+def test_takes_of_one_sentence_by_one_speaker_differ(emodb, shared):
+    others = [path for path in (shared / "corpora").glob("*/**/*.wav") if "emodb" not in path.parts]
+    matches = find_matches([emodb[1], inspect({path.name: path for path in others})])
+    assert [(match.first[1], match.second[1]) for match in matches] == [
+        ("03-01-03-01-02-01-07.wav", "03-01-03-01-02-02-07.wav")
+    ]
+
+
+def test_every_pair_among_many_copies_is_found_both_ways(tmp_path):
+    [sound, other] = takes(2)
+    files = {n: write(tmp_path / str(n), sound * (1 - n / 60)) for n in range(30)}
+    table = inspect(files | {"other": write(tmp_path / "other", other)})
+    expected = sorted((str(a), str(b)) for a in files for b in files if a != b)
+    assert same_audio(table, table) == expected
+
+
+def test_one_corpus_under_two_names_pairs_every_item_with_itself(tmp_path):
+    files = {n: write(tmp_path / str(n), sound) for n, sound in enumerate(takes(2))}
+    assert same_audio(inspect(files), inspect(files)) == [("0", "0"), ("1", "1")]
+
+
+def test_spans_of_one_recording_match_where_they_overlap(tmp_path):
+    path = write(tmp_path / "long.wav", np.concatenate(takes(8)))
+    (tmp_path / "link.wav").symlink_to(path)
+    a = inspect_clips({"a": [Span(str(path), 2, 4)]})
+    cuts = {"before": (0, 2.05), "edge": (3.8, 6), "inside": (2.5, 2.7), "whole": (None, None)}
+    b = inspect_clips({k: [Span(str(tmp_path / "link.wav"), *cut)] for k, cut in cuts.items()})
+    assert same_audio(a, b) == [("a", "edge"), ("a", "inside"), ("a", "whole")]
+
+
+def test_spans_of_a_converted_recording_match_where_they_overlap(tmp_path):
+    sound = np.concatenate(takes(8))
+    wav, mp3 = write(tmp_path / "a", sound), COPIES["mp3"](tmp_path / "b", sound)
+    a = inspect_clips({"a": [Span(str(wav), 2, 5)]})
+    b = inspect_clips({"over": [Span(str(mp3), 4, 7)], "apart": [Span(str(mp3), 7, 8)]})
+    [match] = find_matches([a, b])
+    assert (match.first, match.second) == ((0, "a"), (1, "over"))
+    assert match.share == pytest.approx(1 / 3, abs=0.02)
+
+
+def test_sessions_that_share_one_utterance_match(tmp_path):
+    sounds = takes(5)
+    spans = [Span(str(write(tmp_path / str(n), x))) for n, x in enumerate([*sounds, sounds[1] / 2])]
+    a, b = inspect_clips({"a": spans[:3]}), inspect_clips({"b": spans[3:], "c": spans[3:5]})
+    assert same_audio(a, b) == [("a", "b")]
+
+
+def test_a_jingle_before_every_clip_makes_no_duplicates(tmp_path):
+    sounds = takes(9)
+    clips = [np.concatenate([sounds[8][:8_000], *sounds[n : n + 2]]) for n in range(0, 8, 2)]
+    table = inspect({n: write(tmp_path / str(n), clip) for n, clip in enumerate(clips)})
+    assert same_audio(table, table) == []
+
+
+def test_tones_of_nearly_one_pitch_are_the_same_only_as_copies(tmp_path):
+    random, time = np.random.default_rng(0), np.arange(16_000) / 16_000
+    files = {}
+    for number in range(30):
+        phase = 2 * np.pi * (150 + number / 10) * time + np.sin(20 * time)
+        tone = sum(np.sin(k * phase) / k for k in range(1, 6)) * 0.1 * (1.1 + np.sin(25 * time))
+        tone += random.normal(0, 0.005, len(time))
+        files[number] = write(tmp_path / str(number), tone)
+    table = inspect(files | {"copy": COPIES["44_khz"](tmp_path / "copy", tone / 2)})
+    assert same_audio(table, table) == [("29", "copy"), ("copy", "29")]
+
+
+def test_unusable_items_and_empty_corpora_match_nothing(tmp_path):
+    broken = inspect({"a": tmp_path / "absent", "b": tmp_path / "absent"})
+    assert same_audio(broken, broken) == []
+    assert same_audio(inspect({}), inspect({"c": write(tmp_path / "c", voice())})) == []
+
+
+def test_time_grows_about_linearly():
+    def seconds_for(items):
+        landmarks = np.zeros((items, 10), LANDMARK)
+        landmarks["seconds"] = np.arange(1, 11) / 4
+        landmarks["bits"] = np.random.default_rng(0).integers(
+            2**64, size=(items, 10, 4), dtype="u8"
+        )
+        landmarks["bits"][-1] = landmarks["bits"][0] ^ np.uint64(0x0303_0000_0303)
+        table = {
+            "item": [f"{n:05}" for n in range(items)],
+            "spans": [f'[["{n}.wav", 0, 3]]' for n in range(items)],
+            "landmarks": [row.tobytes() for row in landmarks],
+        }
+        started = time.process_time()
+        assert len(find_matches([table])) == 1
+        return time.process_time() - started
+
+    assert seconds_for(50_000) < 30 * seconds_for(5_000)
