@@ -81,9 +81,9 @@ def test_a_fault_is_named(read, tree, file, pattern, message):
         read(folder="c", pattern=pattern)
 
 
-@pytest.mark.parametrize("pattern", ["{speaker_{emotion}", "{1}", "(?P<speaker>[a-"])
+@pytest.mark.parametrize("pattern", ["{speaker_{emotion}", "{1}", "{file}", "(?P<speaker>[a-"])
 def test_a_faulty_pattern(pattern):
-    with pytest.raises(ValueError, match=r"field that is not like|not a regular expression"):
+    with pytest.raises(ValueError, match=r"is not like|not a regular expression|the whole path"):
         folders.compile_pattern(pattern)
 
 

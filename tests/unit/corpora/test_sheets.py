@@ -40,6 +40,7 @@ FORMS = {
     "empty rows": "\n" + HEADER + ",,,,,,,\n" + "  \n".join(ROWS) + "\n\n",
     "stray spaces": CLEAN.replace(",", " \xa0, "),
     "trailing delimiters": CLEAN.replace("\n", ",,\n"),
+    "one trailing delimiter": CLEAN.replace("4.5\n", "4.5,\n"),
     "index column": "," + HEADER + "".join(f"{n},{row}" for n, row in enumerate(ROWS)),
     "header case": HEADER.upper() + "".join(ROWS),
     "other headers": "File Name,Speaker_ID,Emotion,Gender,Age,Start (s),End time,Activation\n"
@@ -134,6 +135,7 @@ def test_an_unread_sex_keeps_its_row_and_is_reported(read_sheet, caplog):
         (CLEAN.replace("start,end", "start_ms,end_ms"), "is the column 'start_ms' the start"),
         (CLEAN.replace("end,", "duration,"), "no column 'end'"),
         (CLEAN.replace("4.5", "4,5"), "row 2: 9 cells under 8 headers"),
+        ("file,speaker,arousal,note\na.wav,s,3,\nb.wav,s,3,5,\n", "row 3: 5 cells under 4"),
         (CLEAN.replace(",31,62", ',"31,62'), "row 3: a quotation mark is not closed"),
         (CLEAN.replace(",007,", ",,"), "row 4: speaker is empty"),
         (CLEAN.replace("wav/007.wav", ""), "row 4: file is empty"),

@@ -66,6 +66,8 @@ def glob_test(glob: str) -> Callable[[str], object]:
 def compile_pattern(pattern: str, greedy: bool = True) -> re.Pattern[str]:
     """A regular expression with named groups, or a template, as a match of a path's end."""
     expression = pattern if "(?P<" in pattern else _expand(pattern, greedy)
+    if "(?p<file>" in expression.lower():
+        raise ValueError("`file` is the whole path already; give the field another name")
     try:
         return re.compile(rf"(?:^|(?<=/))(?:{expression.removeprefix('^')})\Z", re.IGNORECASE)
     except re.error as error:

@@ -141,8 +141,8 @@ def _mapped(
         if any(label in layer for layer in layers):
             raise InputError(f"{place}: the mapping gives the label {label!r} no {dimension}")
         raise InputError(
-            f"{place}: {unknown('label', label[:LONGEST_QUOTE], class_of)}. Correct it, "
-            "give it classes under `mapping`, or leave it out with `exclude`"
+            f"{place}: {unknown('label', label[:LONGEST_QUOTE], class_of)}. Rename it with "
+            "`codes`, give it classes under `mapping`, or leave it out with `exclude`"
             + (f". Unknown too: {examples(others)}" if others else "")
         )
     _refuse_misspelt(labels, layers)

@@ -7,7 +7,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
 from crossemo.corpora.cells import header_key
@@ -177,14 +177,18 @@ def _body(source: str, rows: Rows, keys: list[str]) -> tuple[list[int], list[Seq
     headed = [column for column, key in enumerate(keys) if key]
     marker, last = headed[0], headed[-1]
     most = min(MOST_ROWS, MOST_CELLS // (last + 1))
+    # A decimal comma without quotation marks may push only an empty cell over the edge.
+    maybe_split: dict[int, int] = {}
+    shortest = math.inf
     for number, cells in rows:
         if not "".join(cells).strip(PADDING):
             continue
-        if len(cells) > width and "".join(cells[width:]).strip(PADDING):
-            raise InputError(
-                f"{source}, row {number}: {len(cells)} cells under {width} headers. "
-                "A cell that holds the delimiter, such as 3,5, needs quotation marks"
-            )
+        if len(cells) > width:
+            if "".join(cells[width:]).strip(PADDING):
+                raise _too_wide(source, number, len(cells), width)
+            if any(left.isdigit() and right.isdigit() for left, right in pairwise(cells)):
+                maybe_split.setdefault(len(cells), number)
+        shortest = min(shortest, len(cells))
         # Sheets that were joined end to end repeat their header.
         alike = len(cells) > marker and cells[marker][:1].lower() in (keys[marker][0], "\ufeff")
         if alike and all(header_key(cell) == key for cell, key in zip(cells, keys, strict=False)):
@@ -196,4 +200,14 @@ def _body(source: str, rows: Rows, keys: list[str]) -> tuple[list[int], list[Seq
         numbers.append(number)
         # The garbage collector stops tracking a tuple of strings, but would rescan every list.
         body.append(tuple(cells[: last + 1]))
+    for length, number in maybe_split.items():
+        if length > shortest:
+            raise _too_wide(source, number, length, width)
     return numbers, body
+
+
+def _too_wide(source: str, row: int, cells: int, headers: int) -> InputError:
+    return InputError(
+        f"{source}, row {row}: {cells} cells under {headers} headers. "
+        "A cell that holds the delimiter, such as 3,5, needs quotation marks"
+    )

@@ -1,6 +1,5 @@
 """What is known about a corpus before any of it is read or fetched."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,10 +13,6 @@ from crossemo.demo.catalogue import CORPORA as GENERATED
 from crossemo.errors import InputError
 
 __all__ = ["GENERATED", "Description", "about_corpus", "defaults_of", "describe"]
-
-# These say nothing about which files become which items.
-LABEL_KEYS = {"mapping", "scale", "threshold", "classes_from"}
-FACT_KEYS = {"title", "language", "style", "citation", "licence"}
 
 
 @dataclass(frozen=True)
@@ -40,9 +35,6 @@ class Description:
     speakers: int
     groups: int
     seconds: float
-    # A recipe is data, which no digest of source code covers. These change when it does.
-    audio_revision: str
-    label_revision: str
 
 
 @contextmanager
@@ -97,8 +89,6 @@ def describe(name: str, settings: CorpusSettings) -> Description:
         speakers=speakers,
         groups=min(groups, speakers, named.get("group", groups)),
         seconds=recipe.seconds,
-        audio_revision=_digest(recipe, without=FACT_KEYS | LABEL_KEYS),
-        label_revision=_digest(recipe, without=FACT_KEYS),
     )
 
 
@@ -111,8 +101,3 @@ def _fetch(settings: CorpusSettings, recipe: Recipe) -> str | None:
     if recipe.download or settings.recipe in GENERATED:
         return settings.recipe
     raise InputError(f"{recipe.title} cannot be downloaded; get it from its makers and set `path`")
-
-
-def _digest(recipe: Recipe, without: set[str]) -> str:
-    content = recipe.model_dump_json(exclude=without, exclude_defaults=True)
-    return hashlib.sha256(content.encode()).hexdigest()[:16]
