@@ -30,6 +30,7 @@ def run(main: Callable[..., None]) -> None:
     logging.basicConfig(format="%(message)s", handlers=handlers)
     logging.getLogger("crossemo").setLevel(logging.INFO)
     logging.captureWarnings(True)
+    _keep_pandas_unloaded()
     types = typing.get_type_hints(main)
     del types["return"]
     try:
@@ -40,3 +41,12 @@ def run(main: Callable[..., None]) -> None:
     except Exception:
         logging.exception("crossemo failed")
         sys.exit(1)
+
+
+def _keep_pandas_unloaded() -> None:
+    """pyarrow imports pandas, once, to look at its first array. That would double a short job."""
+    if "pyarrow" in sys.modules and "pandas" not in sys.modules:
+        # With nowhere to search, the import fails as if pandas were not installed.
+        search, sys.path = sys.path, []
+        sys.modules["pyarrow"].array([0])
+        sys.path = search

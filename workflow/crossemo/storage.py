@@ -1,7 +1,7 @@
 """Tables and matrices on disk: the one module that reads and writes Parquet and Arrow."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -70,6 +70,27 @@ def write_features(path: Path, blocks: Iterable[Matrix], settings: Mapping[str, 
     with replacing(path) as partial, pq.ParquetWriter(partial, first.schema, **plain) as writer:
         for table in chain([first], tables):
             writer.write_table(table)
+
+
+def read_frames(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """Each item of a frame file with its frames, one row group in memory at a time."""
+    with pq.ParquetFile(path, read_dictionary=["item"]) as file:
+        _settings_in(file.schema_arrow, path)
+        for group in range(file.num_row_groups):
+            table = file.read_row_group(group, use_threads=False)
+            if not table.num_rows:
+                continue
+            items = table["item"].combine_chunks()
+            values = np.stack([column.to_numpy() for column in table.columns[1:]]).T
+            codes = items.indices.to_numpy()
+            starts = np.flatnonzero(np.diff(codes, prepend=-1))
+            for code, frames in zip(codes[starts], np.split(values, starts[1:]), strict=True):
+                yield items.dictionary[code].as_py(), frames
+
+
+def read_names(path: Path) -> list[str]:
+    """The names of a Parquet file's columns."""
+    return list(pq.read_schema(path).names)
 
 
 def write_matrix(path: Path, matrix: Matrix) -> None:

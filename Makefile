@@ -1,0 +1,57 @@
+# Every target sets up what it needs in .venv.
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable
+PYTEST := $(BIN)/python -m pytest
+
+.PHONY: demo install embeddings test test-embeddings test-slurm test-install test-browser lint \
+	benchmark pins
+
+demo: install
+	$(BIN)/python -m snakemake
+
+install: .venv/installed
+
+embeddings: .venv/installed-embeddings
+
+test: .venv/installed-dev
+	$(PYTEST) --numprocesses 2 --dist worksteal -m "not embeddings"
+
+test-embeddings: .venv/installed-dev .venv/installed-embeddings
+	$(PYTEST) -m embeddings
+
+# Needs root on Debian.
+test-slurm: .venv/installed-dev
+	tests/slurm/cluster.sh run $(PYTEST) tests/slurm
+
+# Needs the package indexes, and micromamba for the conda route.
+test-install: .venv/installed-dev
+	$(PYTEST) tests/install
+
+# Needs chromium on PATH.
+test-browser: .venv/installed-dev
+	$(PYTEST) tests/browser
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/python -m snakemake --lint
+
+# CORPORA is a folder that holds the eight open corpora; see docs/performance.md.
+CORPORA ?= data
+benchmark: .venv/installed-dev .venv/installed-embeddings
+	$(BIN)/python tests/benchmarks/run_all.py "$(CORPORA)"
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "needs Python 3.11 or newer")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml envs/requirements.txt | .venv/pyvenv.cfg
+	$(INSTALL) .
+	touch $@
+
+.venv/installed-%: pyproject.toml envs/requirements.txt | .venv/pyvenv.cfg
+	$(INSTALL) ".[$*]"
+	touch $@ .venv/installed

@@ -1,0 +1,6 @@
+# For --software-deployment-method conda.
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip

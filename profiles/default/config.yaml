@@ -1,0 +1,10 @@
+# Snakemake reads this profile on every run, and it overrides `--profile slurm` key by key.
+# So it holds no resources and no retries.
+
+# Every job uses one thread, so on a cluster this limits nothing.
+cores: all
+scheduler: greedy
+# Spec files are written by the driver itself, not by a new Snakemake each.
+force-use-threads: true
+# Outputs appear whole or not at all, so what a killed run left unfinished is simply made again.
+rerun-incomplete: true

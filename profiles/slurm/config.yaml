@@ -1,0 +1,18 @@
+# snakemake --profile slurm. Each rule states its own memory and run time.
+
+# Your site's settings go here, and nowhere else. Uncomment those that it needs.
+# default-resources:
+#   slurm_account: my-project
+#   slurm_partition: cpu
+
+executor: slurm
+jobs: 100
+# Downloads and second-long steps run on the login node, two at a time.
+local-cores: 2
+# A retry asks for twice the memory and time.
+retries: 2
+latency-wait: 60
+# Unlike sacct, squeue needs no accounting database. The plugin goes back to sacct where squeue
+# forgets finished jobs too soon.
+slurm-status-command: squeue
+slurm-init-seconds-before-status-checks: 5

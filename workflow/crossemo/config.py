@@ -1,0 +1,133 @@
+"""The whole config as one typed model, from which the schema and the defaults come."""
+
+from collections.abc import Mapping as AnyMapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import yaml
+from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
+
+from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Mapping
+from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.errors import InputError, unknown
+from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet, OpenSmileSet
+from crossemo.fusion.settings import FusionSettings
+from crossemo.settings import Name, Settings
+
+STUDIES = ("cross_corpus", "fusion")
+# `pairs.csv` has these in its `train` column.
+RESERVED_CORPUS_NAMES = ("pooled", "vote")
+
+
+def _study_of(experiment: Any) -> str | None:
+    if isinstance(experiment, dict):
+        return str(experiment.get("study", STUDIES[0]))
+    return getattr(experiment, "study", None)
+
+
+Experiment = Annotated[
+    Annotated[CrossCorpusSettings, Tag("cross_corpus")] | Annotated[FusionSettings, Tag("fusion")],
+    Discriminator(_study_of),
+]
+
+
+class Config(Settings):
+    corpora: dict[Name, CorpusSettings] = Field(min_length=1)
+    experiments: dict[Name, Experiment] = Field({"paper": CrossCorpusSettings()}, min_length=1)
+    feature_sets: dict[Name, FeatureSet] = Field({})
+    mapping: Mapping = Field(DEFAULT_MAPPING)
+    unusable: Literal["stop", "leave_out"] = "stop"
+    seed: int = Field(0, ge=0)
+
+    def feature_set(self, features: str) -> tuple[str, FeatureSet]:
+        """The name and settings of what an experiment's `features` says."""
+        known = BUILT_IN | self.feature_sets
+        if features in known:
+            return features, known[features]
+        if features.lower().endswith(".conf"):
+            name = "_".join(Path(features).name.replace(".", " ").split())
+            return name, OpenSmileSet(opensmile=features)
+        raise ValueError(unknown("feature set", features, known.keys() - {FRAMES}))
+
+    @model_validator(mode="after")
+    def _names_refer_to_something(self) -> Self:
+        for kind in ("corpora", "experiments", "feature_sets"):
+            # Names become file names, and some file systems ignore letter case.
+            folded = [name.casefold() for name in getattr(self, kind)]
+            if twice := [name for name in folded if folded.count(name) > 1]:
+                raise ValueError(f"{kind}: two are named {twice[0]!r}, letter case aside")
+        if taken := self.corpora.keys() & RESERVED_CORPUS_NAMES:
+            raise ValueError(f"corpora: the name {min(taken)!r} is reserved; choose another")
+        if taken := self.feature_sets.keys() & BUILT_IN:
+            raise ValueError(f"feature_sets: {min(taken)!r} is built in; choose another name")
+        used = dict(self.feature_sets)
+        for name, experiment in self.experiments.items():
+            for corpus in experiment.corpora or ():
+                if corpus not in self.corpora:
+                    raise ValueError(
+                        f"experiments.{name}.corpora: {unknown('corpus', corpus, self.corpora)}"
+                    )
+            if isinstance(experiment, CrossCorpusSettings):
+                try:
+                    set_name, feature_set = self.feature_set(experiment.features)
+                except ValueError as error:
+                    raise ValueError(f"experiments.{name}.features: {error}") from None
+                if set_name == FRAMES or used.setdefault(set_name, feature_set) != feature_set:
+                    raise ValueError(
+                        f"experiments.{name}.features: the name {set_name!r} is taken by another"
+                        " feature set; define this one under `feature_sets`"
+                    )
+        return self
+
+
+def validate(given: AnyMapping[str, Any]) -> Config:
+    """Check a config, or say in one message what is wrong with it."""
+    try:
+        return Config.model_validate(dict(given))
+    except ValidationError as error:
+        raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
+
+
+def check_spelling(file: Path) -> None:
+    """Refuse what YAML reads as something other than what was meant, without a word."""
+    root = yaml.compose(file.read_bytes(), yaml.BaseLoader)
+    nodes = [root] if root else []
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            keys: set[str] = set()
+            for key, value in node.value:
+                if str(key.value) in keys and key.value != "<<":
+                    raise InputError(
+                        f"{file}, line {key.start_mark.line + 1}: {key.value!r} is given twice,"
+                        " so the first would be lost"
+                    )
+                keys.add(str(key.value))
+                nodes += [key, value]
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif not node.style and node.value.isdecimal() and node.value != str(int(node.value)):
+            raise InputError(
+                f"{file}, line {node.start_mark.line + 1}: YAML reads {node.value} as a number"
+                f" and not as it is spelled; write '{node.value}' in quotes"
+            )
+
+
+def _explain(error: Any) -> str:
+    place = [str(part) for part in error["loc"] if part != "[key]"]
+    if place[:1] == ["experiments"]:
+        del place[2:3]  # The study's tag.
+    context = error.get("ctx", {})
+    if error["type"] == "literal_error":
+        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+        cause = unknown("value", error["input"], choices)
+    elif error["type"] == "union_tag_invalid":
+        cause = unknown("study", context["tag"], STUDIES)
+    elif error["type"] == "value_error":
+        cause = str(context["error"])
+    elif error["type"] == "missing":
+        cause = "this key is needed"
+    elif error["type"] in ("model_type", "dict_type", "union_tag_not_found"):
+        cause = f"expected keys and values, as in {{key: value}}, not {error['input']!r}"
+    else:
+        cause = f"{error['msg'].lower()}, not {error['input']!r}"
+    return f"config, {'.'.join(place)}: {cause}" if place else f"config: {cause}"

@@ -1,0 +1,38 @@
+"""The paper's two measures of prototypicality, on z-normalised features."""
+
+import math
+
+import numpy as np
+
+from crossemo.cross_corpus.normalisation import BLOCK_ROWS
+
+
+def class_centres(features: np.ndarray, positive: np.ndarray) -> np.ndarray:
+    """The negative and the positive class's mean, as two rows."""
+    return np.stack(
+        [
+            features.mean(axis=0, dtype=np.float64, where=rows[:, None])
+            for rows in (~positive, positive)
+        ]
+    )
+
+
+def corpus_prototypicality(centres: np.ndarray) -> float:
+    """d(x+, x-): the distance between the class centres."""
+    return float(np.linalg.norm(centres[1] - centres[0]))
+
+
+def instance_prototypicality(
+    features: np.ndarray, positive: np.ndarray, centres: np.ndarray
+) -> np.ndarray:
+    """Each item's distance from the centre of the opposite class."""
+    opposite = np.where(positive, 0, 1)
+    blocks = (slice(start, start + BLOCK_ROWS) for start in range(0, len(features), BLOCK_ROWS))
+    return np.concatenate(
+        [np.linalg.norm(features[rows] - centres[opposite[rows]], axis=1) for rows in blocks]
+    )
+
+
+def noise_distance(width: int, negatives: int, positives: int) -> float:
+    """The distance between the centres that is expected when the classes do not differ."""
+    return math.sqrt(width * (1 / negatives + 1 / positives))

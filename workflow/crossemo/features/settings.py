@@ -1,0 +1,59 @@
+"""The feature sets that a config can name or define."""
+
+from typing import Any, ClassVar
+
+from crossemo.errors import InputError
+from crossemo.features.conf_files import MAKERS_SETS, OWN_CONFIGS, OWN_SETS, locate, with_includes
+from crossemo.provenance import files_digest
+from crossemo.settings import Settings
+
+FRAMES = "frames"
+# Widths of the named openSMILE sets; a user's own is given room for the widest.
+WIDTHS = {"emo_large": 6552, "egemaps": 88, "compare": 6373, "emobase": 988, "is09": 384}
+
+
+class OpenSmileSet(Settings):
+    """Features from an openSMILE config: a named set, or a user's file."""
+
+    opensmile: str
+    level: str = "func"
+
+    extractor: ClassVar[str] = "crossemo.features.smile"
+    libraries: ClassVar[tuple[str, ...]] = ("opensmile",)
+    licence: ClassVar[str] = (
+        "audEERING Research License: openSMILE, its features and models trained on them are for"
+        " research only"
+    )
+    citation: ClassVar[str] = (
+        "Eyben, Wöllmer and Schuller (2010). openSMILE: the Munich versatile and fast open-source"
+        " audio feature extractor. ACM Multimedia."
+    )
+
+    @property
+    def width(self) -> int:
+        return WIDTHS.get(self.opensmile, max(WIDTHS.values()))
+
+    def resolved(self) -> dict[str, Any]:
+        """What the extractor is given: everything that decides its values."""
+        config = locate(self.opensmile)
+        if not config.is_file():
+            raise InputError(f"the openSMILE config {config.absolute()} does not exist")
+        return self.model_dump() | {
+            "per_frame": self.opensmile == FRAMES,
+            "config_digest": files_digest([*with_includes(config), *OWN_CONFIGS.glob("*.inc")]),
+        }
+
+    def memory_mb(self, longest_seconds: float) -> float:
+        """The extractor's own peak, for a shard whose longest item has this length."""
+        return 100 + 0.6 * longest_seconds
+
+    def cpu_seconds(self, audio_seconds: float) -> float:
+        return 0.03 * audio_seconds
+
+
+FeatureSet = OpenSmileSet
+
+BUILT_IN: dict[str, FeatureSet] = {
+    name: OpenSmileSet(opensmile=name, level="lld" if name == FRAMES else "func")
+    for name in (*OWN_SETS, *MAKERS_SETS)
+}

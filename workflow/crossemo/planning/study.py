@@ -1,0 +1,68 @@
+"""From a config to a plan and its specs. Only the Snakemake driver does this."""
+
+from pathlib import Path
+
+from crossemo.config import Config, Experiment
+from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.errors import InputError
+from crossemo.planning.corpora import Listing, audio_specs, labels_spec, list_corpus, plan_corpus
+from crossemo.planning.cross_corpus import check_classes, cross_corpus_specs, labelled_dimensions
+from crossemo.planning.features import feature_specs
+from crossemo.planning.plan import Plan
+from crossemo.planning.specs import Specs, spell, stored
+from crossemo.provenance import digest, provenance
+
+
+def plan_study(config: Config) -> tuple[Plan, Specs]:
+    used = {name for one in config.experiments.values() for name in one.corpora or config.corpora}
+    listings = {name: list_corpus(name, config) for name in sorted(used)}
+    experiments = {name: _resolve(name, config, listings) for name in sorted(config.experiments)}
+    config = config.model_copy(update={"experiments": experiments})
+    corpora = {name: plan_corpus(name, listing) for name, listing in listings.items()}
+
+    specs: Specs = {"inspect": provenance("inspect_audio")}
+    audio = {}
+    for name, listing in listings.items():
+        own = audio_specs(name, listing, corpora[name], config)
+        audio[name] = digest(spell([own, specs["inspect"]]))
+        specs |= own
+    check = {"unusable": config.unusable, "audio": audio, **provenance("check_audio")}
+    plan = Plan(config=config, corpora=corpora, audio_check=digest(spell(check)))
+    specs[f"check/{plan.audio_check}"] = check
+    for name, listing in listings.items():
+        labels = labels_spec(name, listing, config) | {"audio": audio[name]}
+        corpora[name].audio_check = _check_to_wait_for(name, labels, plan.audio_check)
+        specs[f"labels/{name}"] = labels | {"audio_check": corpora[name].audio_check}
+
+    specs |= feature_specs(plan)
+    specs |= cross_corpus_specs(plan)
+    return plan, specs
+
+
+def audio_check_path(check: str) -> str:
+    return f"results/work/audio_checks/{check}"
+
+
+def _check_to_wait_for(name: str, labels: dict, current: str) -> str:
+    """A changed corpus waits for this run's check of all audio; any other keeps its earlier one.
+
+    One check for all would make every corpus train again whenever any corpus changes.
+    """
+    last = stored(f"labels/{name}")
+    earlier = last.pop("audio_check", current)
+    passed = Path(audio_check_path(earlier)).exists()
+    return str(earlier) if passed and spell(last) == spell(labels) else current
+
+
+def _resolve(name: str, config: Config, listings: dict[str, Listing]) -> Experiment:
+    experiment = config.experiments[name]
+    corpora = sorted(experiment.corpora or config.corpora)
+    if len(corpora) < 2:
+        raise InputError(f"experiment {name!r} needs two corpora or more, and has {corpora[0]!r}")
+    experiment = experiment.model_copy(update={"corpora": corpora})
+    if isinstance(experiment, CrossCorpusSettings):
+        asked = list(experiment.dimensions) if "dimensions" in experiment.model_fields_set else None
+        dimensions = labelled_dimensions(name, corpora, asked, listings)
+        experiment = experiment.model_copy(update={"dimensions": dimensions})
+        check_classes(name, experiment, listings)
+    return experiment

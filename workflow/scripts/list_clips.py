@@ -1,0 +1,16 @@
+import json
+from pathlib import Path
+
+from crossemo.atomic import write_text
+from crossemo.corpora.manifest import clips_of, read_corpus
+from crossemo.corpora.settings import CorpusSettings
+from crossemo.job import Spec, run
+
+
+def main(spec: Spec, corpus: str, folder: Path, clips: Path) -> None:
+    utterances = read_corpus(corpus, CorpusSettings.model_validate(spec["settings"]), folder)
+    write_text(clips, json.dumps({"shards": spec["shards"], "clips": clips_of(utterances)}))
+
+
+if __name__ == "__main__":
+    run(main)

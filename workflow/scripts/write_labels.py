@@ -1,0 +1,33 @@
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crossemo.dimensions import CLASSES
+from crossemo.job import Spec, run
+from crossemo.storage import write_columns
+
+
+def read_fetched(spec: Spec, corpus: str, folder: Path) -> dict[str, list[Any]]:
+    # Imported here, since the spec of a user's own corpus holds its labels already.
+    from pydantic import TypeAdapter
+
+    from crossemo.corpora.labels import label_items
+    from crossemo.corpora.manifest import read_corpus
+    from crossemo.corpora.settings import CorpusSettings, Mapping
+
+    settings = CorpusSettings.model_validate(spec["settings"])
+    mapping = TypeAdapter(Mapping).validate_python(spec["mapping"])
+    return label_items(corpus, read_corpus(corpus, settings, folder), settings, mapping)
+
+
+def main(spec: Spec, corpus: str, folder: Path | None, labels: Path, speakers: Path) -> None:
+    columns = read_fetched(spec, corpus, folder) if folder else spec["labels"]
+    who = {name: columns[name] for name in ("item", "speaker", "group")}
+    ratings = {name: np.array(columns[name], float) for name in CLASSES}
+    write_columns(labels, who | dict(sorted(columns.items())) | ratings)
+    write_columns(speakers, who)
+
+
+if __name__ == "__main__":
+    run(main)
