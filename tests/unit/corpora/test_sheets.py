@@ -46,6 +46,7 @@ FORMS = {
     "other headers": "File Name,Speaker_ID,Emotion,Gender,Age,Start (s),End time,Activation\n"
     + "".join(ROWS),
     "label spellings": CLEAN.replace("anger", "Angry").replace("sadness", "SAD."),
+    "an accent stored apart": CLEAN.replace("Jürgen,sad", "Ju\u0308rgen,sad"),
     "sex spellings": CLEAN.replace("female", "W").replace("male", "M"),
     "clock times": CLEAN.replace("62.5,64", "0:01:02.5,1:04").replace("3601.5", "1:00:01.500"),
     "pandas times": CLEAN.replace("62.5", "0 days 00:01:02.500000"),

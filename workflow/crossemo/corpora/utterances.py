@@ -37,14 +37,16 @@ class Utterance(NamedTuple):
 def utterances_of(table: Table, folder: str) -> list[Utterance]:
     """One utterance per row of a table with named fields. Relative files lie below `folder`."""
     files = table.parsed("file", _filled)
-    speakers = _ids(table, "speaker", table.parsed("speaker", _filled))
+    table.parsed("speaker", _filled)
+    speakers = _ids(table, "speaker")
     prefix = os.path.join(folder, "")
     paths = table.parsed("file", lambda file: _path(prefix, file))
     starts, ends = _spans(table)
     _refuse_repeats(table, paths, starts, ends)
+    named = table.parsed("item", _composed)
     items = [
         item or (file if start is None else f"{file}@{start}-{'' if end is None else end}")
-        for item, file, start, end in zip(table.cells("item"), files, starts, ends, strict=True)
+        for item, file, start, end in zip(named, files, starts, ends, strict=True)
     ]
     sexes = _sexes(table)
     emotions = table.parsed("emotion", lambda label: category(label) or None)
@@ -81,14 +83,20 @@ def _sexes(table: Table) -> list[str | None]:
     return table.parsed("sex", cells.sex)
 
 
-def _ids(table: Table, field: str, ids: list[str]) -> list[str]:
+def _composed(cell: str) -> str:
+    """An accent is the same whether it is stored with its letter or after it."""
+    return unicodedata.normalize("NFC", cell)
+
+
+def _ids(table: Table, field: str) -> list[str]:
     """Two spellings of one speaker would put that voice on both sides of a fold."""
+    ids = table.parsed(field, _composed)
     first: dict[str, str] = {}
     for name in dict.fromkeys(ids):
         if (other := first.setdefault(cells.plain(name), name)) != name:
             raise table.fault(
                 field,
-                name,
+                table.columns[field][ids.index(name)],
                 f"may be the same as {other!r} ({table.places[ids.index(other)]}). "
                 "Spell them alike if so, or give one another name",
             )
@@ -96,7 +104,7 @@ def _ids(table: Table, field: str, ids: list[str]) -> list[str]:
 
 
 def _groups(table: Table, speakers: list[str]) -> list[str]:
-    groups = _ids(table, "group", table.cells("group"))
+    groups = _ids(table, "group")
     if not any(groups):
         return speakers
     _refuse_conflict(table, "speaker", speakers, "group", groups, "no speaker may be in two")
