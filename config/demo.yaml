@@ -9,8 +9,17 @@ corpora:
   office: {recipe: demo_office}
   radio: {recipe: demo_radio}
   home: {recipe: demo_home}
+  couples: {recipe: demo_couples}
+  improv: {recipe: demo_improv}
 
 experiments:
   paper:
     study: cross_corpus
     corpora: [studio, stage, phone, car, children, office, radio, home]
+  fused:
+    study: fusion
+    corpora: [couples, improv]
+    # Smaller than the paper's settings, to suit a few minutes of speech and keep the demo quick.
+    folds: 2
+    percents: [25, 50, 100]
+    mixture: {components: 16}

@@ -108,6 +108,16 @@ def test_both_searches_agree_with_a_pipeline_that_ranks_again_in_each_fold(seed)
     np.testing.assert_array_equal(published[0].f, nested.f)
 
 
+def test_published_lets_held_out_labels_move_the_percentage():
+    target, chosen = corpus(0), set()
+    for seed in range(10):
+        target.ratings[FOLDS == 0] = np.random.default_rng(seed).permutation(target.ratings[:8])
+        chosen.add(
+            choose_published(target, View(target.ratings), FOLDS, PERCENTS, SETTINGS)[0].percent
+        )
+    assert len(chosen) > 1
+
+
 def test_a_tie_goes_to_the_smaller_percentage():
     target = corpus(0)
     target.vectors[:, 20:] = 0

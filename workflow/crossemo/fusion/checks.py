@@ -7,40 +7,21 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
 from typing import Any
 
 from crossemo.audio.clips import Clips
 from crossemo.errors import InputError
 
-# A kernel grows with the square of the items, and the SVR's time at least as fast.
-MOST_ITEMS = 5_000
-# Each fold fits two mixtures and stores every item's Fisher vector.
-MOST_FOLDS = 100
+# Spans that overlap by no more than this only touch, as in the audit.
+TOUCHING_SECONDS = 0.1
 
 
-def check_size(corpus: str, items: int) -> None:
-    if items > MOST_ITEMS:
-        raise InputError(
-            f"corpus {corpus!r} has {items:,} items, and the fusion study takes at most "
-            f"{MOST_ITEMS:,}; narrow it with `where`, or join utterances with an `item` column"
-        )
-
-
-def check_groups(corpus: str, speakers: Iterable[str], groups: Iterable[str]) -> None:
-    group_of: dict[str, str] = {}
-    for speaker, group in zip(speakers, groups, strict=True):
-        if group_of.setdefault(speaker, group) != group:
-            raise InputError(
-                f"corpus {corpus!r}: speaker {speaker!r} is in groups {group_of[speaker]!r} and "
-                f"{group!r}, and so in two folds; give all who share a speaker the same `group`"
-            )
-
-
-def check_folds(corpus: str, groups: Sequence[str], folds: Sequence[int], nested: bool) -> None:
+def check_folds(
+    corpus: str, groups: Sequence[str], folds: Sequence[int], inner_search: bool
+) -> None:
     """Every fold must leave a group to train on, and two where an inner search follows."""
     members = set(zip(folds, groups, strict=True))
-    needed = 2 if nested else 1
+    needed = 2 if inner_search else 1
     left = min(sum(other != fold for other, _ in members) for fold in set(folds)) if members else 0
     if left < needed:
         raise InputError(
@@ -49,26 +30,21 @@ def check_folds(corpus: str, groups: Sequence[str], folds: Sequence[int], nested
         )
 
 
+def unrated_error(corpus: str, dimension: str) -> InputError:
+    return InputError(
+        f"corpus {corpus!r} has no {dimension} ratings, which the fusion study predicts; "
+        "list only rated corpora under the experiment's `corpora`, or change its `dimensions`"
+    )
+
+
 def check_ratings(
     corpus: str, labels: Mapping[str, Any], dimension: str, folds: Sequence[int]
 ) -> None:
     """`labels` has the columns item, group and the dimension, and `folds` each row's fold."""
     ratings = list(labels[dimension])
-    unrated = [
-        item
-        for item, rating in zip(labels["item"], ratings, strict=True)
-        if rating is None or not math.isfinite(rating)
-    ]
-    if len(unrated) == len(ratings):
-        raise InputError(
-            f"corpus {corpus!r} has no {dimension} ratings, which the fusion study predicts; "
-            "list only rated corpora under the experiment's `corpora`, or change its `dimensions`"
-        )
-    if unrated:
-        raise InputError(
-            f"corpus {corpus!r}: the {dimension} rating of {unrated[0]!r} is missing or not a "
-            f"number ({len(unrated)} of {len(ratings)} items); rate or `exclude` them"
-        )
+    # Reading a corpus refuses a rating that is missing or not a number, unless none is given.
+    if any(rating is None or math.isnan(rating) for rating in ratings):
+        raise unrated_error(corpus, dimension)
     if len(set(ratings)) == 1:
         raise InputError(
             f"corpus {corpus!r} has a constant {dimension} label: every item has the same rating"
@@ -90,11 +66,10 @@ def check_neighbours(corpus: str, items: int, neighbours: int) -> None:
         )
 
 
-def check_speakers(origins: Mapping[str, str], speakers: Mapping[str, Iterable[str]]) -> None:
-    """Speaker ids mean the same people only in corpora that draw on the same recordings."""
-    for one, other in combinations(speakers, 2):
-        shared = sorted(set(speakers[one]) & set(speakers[other]))
-        if shared and origins[one] == origins[other]:
+def check_speakers(kin: Iterable[Sequence[str]], speakers: Mapping[str, Iterable[str]]) -> None:
+    """`kin` pairs the corpora of one origin: only there does a speaker id mean the same person."""
+    for one, other in kin:
+        if shared := sorted(set(speakers.get(one, ())) & set(speakers.get(other, ()))):
             raise InputError(
                 f"corpora {one!r} and {other!r} share the recordings of speaker {shared[0]!r} "
                 f"({len(shared)} shared in all), so a held-out speaker would be heard in "
@@ -116,7 +91,7 @@ def same_audio_error(one: tuple[str, str], other: tuple[str, str]) -> InputError
 
 
 def check_spans(clips: Mapping[str, Clips], groups: Mapping[str, Mapping[str, str]]) -> None:
-    """Refuse a stretch of a file that is, for the most part, in another group's item too."""
+    """Refuse a stretch of a file that is in another group's item too."""
     by_file = defaultdict(list)
     for corpus, items in clips.items():
         for item, spans in items.items():
@@ -127,8 +102,8 @@ def check_spans(clips: Mapping[str, Clips], groups: Mapping[str, Mapping[str, st
         running: list[tuple[float, float, tuple[str, str]]] = []
         for start, end, (corpus, item) in sorted(stretches):
             running = [stretch for stretch in running if stretch[1] > start]
-            for began, ends, other in running:
+            for _, ends, other in running:
                 apart = (corpus, groups[corpus][item]) != (other[0], groups[other[0]][other[1]])
-                if apart and min(end, ends) - start >= min(end - start, ends - began) / 2:
+                if apart and min(end, ends) - start > TOUCHING_SECONDS:
                     raise same_audio_error(other, (corpus, item))
             running.append((start, end, (corpus, item)))

@@ -5,10 +5,13 @@ from pathlib import Path
 from crossemo.config import Config, Experiment
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.errors import InputError
+from crossemo.planning.audit import audit_specs, sound_spec
 from crossemo.planning.corpora import Listing, audio_specs, labels_spec, list_corpus, plan_corpus
 from crossemo.planning.cross_corpus import check_classes, cross_corpus_specs, labelled_dimensions
 from crossemo.planning.features import feature_specs
+from crossemo.planning.fusion import fusion_specs, rated_dimensions
 from crossemo.planning.plan import Plan
+from crossemo.planning.report import report_specs
 from crossemo.planning.specs import Specs, spell, stored
 from crossemo.provenance import digest, provenance
 
@@ -26,7 +29,7 @@ def plan_study(config: Config) -> tuple[Plan, Specs]:
         own = audio_specs(name, listing, corpora[name], config)
         audio[name] = digest(spell([own, specs["inspect"]]))
         specs |= own
-    check = {"unusable": config.unusable, "audio": audio, **provenance("check_audio")}
+    check = sound_spec(config.unusable, listings) | {"audio": audio} | provenance("check_audio")
     plan = Plan(config=config, corpora=corpora, audio_check=digest(spell(check)))
     specs[f"check/{plan.audio_check}"] = check
     for name, listing in listings.items():
@@ -34,8 +37,11 @@ def plan_study(config: Config) -> tuple[Plan, Specs]:
         corpora[name].audio_check = _check_to_wait_for(name, labels, plan.audio_check)
         specs[f"labels/{name}"] = labels | {"audio_check": corpora[name].audio_check}
 
+    specs |= audit_specs(plan, listings)
     specs |= feature_specs(plan)
     specs |= cross_corpus_specs(plan)
+    specs |= fusion_specs(plan, listings)
+    specs |= report_specs(plan, {name: one.description for name, one in listings.items()}, specs)
     return plan, specs
 
 
@@ -65,4 +71,7 @@ def _resolve(name: str, config: Config, listings: dict[str, Listing]) -> Experim
         dimensions = labelled_dimensions(name, corpora, asked, listings)
         experiment = experiment.model_copy(update={"dimensions": dimensions})
         check_classes(name, experiment, listings)
+    elif "dimensions" not in experiment.model_fields_set:
+        dimensions = rated_dimensions(name, corpora, config.corpora, listings)
+        experiment = experiment.model_copy(update={"dimensions": dimensions})
     return experiment

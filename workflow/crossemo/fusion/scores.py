@@ -1,0 +1,98 @@
+"""Each system's score, and its gain over the main perspective."""
+
+import math
+from collections.abc import Mapping, Sequence
+from statistics import median_low
+from typing import Any
+
+import numpy as np
+
+from crossemo.fusion.perspectives import MAIN
+from crossemo.fusion.systems import HEADLINE, role_of
+from crossemo.statistics.correlation import spearman
+from crossemo.statistics.intervals import holm, spearman_gain, spearman_interval
+from crossemo.statistics.jackknife import Comparison
+
+Row = dict[str, Any]
+OPTIMISTIC = {
+    "searched": "optimistic: the mixture heard the test audio, and percentages were picked on the "
+    "test score",
+    "fixed": "optimistic: the mixture heard the test audio",
+}
+
+
+def relative_gain(score: float, baseline: float) -> float:
+    """In per cent. It means nothing where the baseline is no better than chance."""
+    return 100 * (score - baseline) / baseline if baseline > 0 else math.nan
+
+
+def training_mean_score(ratings: np.ndarray, folds: np.ndarray) -> float:
+    """What pooling the folds does to a model that has learnt nothing: a score below zero."""
+    means = {fold: ratings[folds != fold].mean() for fold in np.unique(folds)}
+    return spearman(ratings, np.array([means[fold] for fold in folds]).round(12))
+
+
+def score_row(ratings: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> Row:
+    score = spearman_interval(ratings, predicted, groups)
+    return {
+        "spearman": score.value,
+        "spearman_low": score.low,
+        "spearman_high": score.high,
+        "note": score.note,
+    }
+
+
+def system_rows(
+    ratings: np.ndarray,
+    predictions: Mapping[str, np.ndarray],
+    groups: np.ndarray,
+    folds: np.ndarray,
+    caveat: str,
+) -> list[Row]:
+    """A row per system, for one corpus and dimension."""
+    baseline, rows = spearman(ratings, predictions[MAIN]), []
+    shared = {
+        "training_mean_spearman": training_mean_score(ratings, folds),
+        "items": len(ratings),
+        "groups": len(set(groups)),
+    }
+    for system, predicted in predictions.items():
+        score = score_row(ratings, predicted, groups)
+        gain, relative = Comparison(math.nan), math.nan
+        if system != MAIN:
+            gain = spearman_gain(ratings, predicted, predictions[MAIN], groups)
+            relative = relative_gain(score["spearman"], baseline)
+        notes = dict.fromkeys(filter(None, [caveat, score["note"], gain.note]))
+        rows.append(
+            {"system": system, "role": role_of(system), **score, **shared}
+            | {"gain": gain.gain, "gain_low": gain.low, "gain_high": gain.high, "p": gain.p}
+            | {"relative_gain": relative, "note": "; ".join(notes)}
+        )
+    return rows
+
+
+def corrected(rows: Sequence[Row]) -> list[Row]:
+    """Holm's correction within two families: the headline, named beforehand, and all the rest."""
+    result = [dict(row) for row in rows]
+    for headline in (True, False):
+        family = [row for row in result if (row["system"] == HEADLINE) == headline]
+        made = sum(not math.isnan(row["p"]) for row in family)
+        for row, p in zip(family, holm(row["p"] for row in family), strict=True):
+            row.update(p_holm=p, comparisons=None if math.isnan(p) else made)
+    return result
+
+
+def wide_row(rows: Sequence[Row], percents: Mapping[str, Sequence[int]]) -> Row:
+    """A line of Table 2, from `system_rows` and each perspective's percentage in every fold."""
+    headline = next(row for row in rows if row["system"] == HEADLINE)
+    return (
+        {row["system"]: row["spearman"] for row in rows}
+        | {"training_mean": headline["training_mean_spearman"]}
+        | {"relative_gain": headline["relative_gain"]}
+        | {f"percent_{name}": _typical(chosen) for name, chosen in percents.items()}
+    )
+
+
+def _typical(percents: Sequence[int]) -> str:
+    low, high = min(percents), max(percents)
+    return str(low) if low == high else f"{median_low(percents)} ({low}-{high})"
