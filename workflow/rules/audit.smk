@@ -1,5 +1,27 @@
-# Needs: each corpus's clips.
-# Makes: what is known of each clip's audio, and the check that training waits for.
+# Needs: each corpus's clips and labels; for `below_chance`, the cross-corpus scores.
+# Makes: what is known of each clip's audio, the check that training waits for, and the audit.
+
+from crossemo.audit import publishing
+
+INSPECTED = collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora)
+
+
+# Trains nothing, and passes no check. It writes the files of `tabulate_audit` ahead of that rule.
+rule audit:
+    input:
+        spec=spec_path("audit/alone"),
+        audio=INSPECTED,
+        label_specs=[spec_path(f"labels/{corpus}") for corpus in plan.corpora],
+        folders=[corpus.fetched for corpus in plan.corpora.values() if corpus.fetched],
+    log:
+        "results/logs/audit.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        arguments,
+    shell:
+        SCRIPT
 
 
 rule inspect_audio:
@@ -26,12 +48,34 @@ rule inspect_audio:
 rule check_audio:
     input:
         spec=spec_path(f"check/{plan.audio_check}"),
-        audio=collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora),
+        audio=INSPECTED,
     output:
         passed=audio_check_path(plan.audio_check),
     log:
         "results/logs/check_audio.log",
     priority: 80
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        arguments,
+    shell:
+        SCRIPT
+
+
+rule tabulate_audit:
+    input:
+        spec=spec_path(publishing.TABLES_SPEC),
+        audio=INSPECTED,
+        labels=collect("results/labels/{corpus}.parquet", corpus=plan.corpora),
+        pairs="results/tables/pairs.csv" if plan.cross_corpus else [],
+        checked=audio_check_path(plan.audio_check),
+    output:
+        table=report(publishing.TABLE, category="Tables", labels={"table": "audit"}),
+        left_out=report(publishing.LEFT_OUT, category="Tables", labels={"table": "left_out"}),
+        summary=publishing.SUMMARY,
+    log:
+        "results/logs/tabulate_audit.log",
     localrule: True
     conda:
         ENVIRONMENT

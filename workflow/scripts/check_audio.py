@@ -1,23 +1,23 @@
+import logging
 from pathlib import Path
 
 from crossemo.atomic import write_text
+from crossemo.audit.examination import examine_sound
+from crossemo.audit.findings import UNUSABLE
+from crossemo.audit.publishing import LEFT_OUT, publish_early
+from crossemo.audit.summary import count_items, list_unusable
 from crossemo.errors import InputError
 from crossemo.job import Spec, run
 from crossemo.storage import read_columns
 
 
 def main(spec: Spec, audio: list[Path], passed: Path) -> None:
-    lines = [
-        f"  {path.stem}: {item}: {detail}"
-        for path in audio
-        for item, problem, detail in zip(
-            *read_columns(path, ["item", "problem", "detail"]).values(), strict=True
-        )
-        if problem
-    ]
-    if lines and spec["unusable"] == "stop":
-        advice = "Mend them, or set `unusable: leave_out` in the config."
-        raise InputError("\n".join([f"{len(lines)} items are unusable:", *lines, advice]))
+    audit = examine_sound(spec, {path.stem: read_columns(path) for path in audio})
+    if unusable := audit.of_kind(UNUSABLE):
+        if not audit.leave_out:
+            publish_early(audit)
+            raise InputError(list_unusable(audit))
+        logging.warning("crossemo: leaving out %s; see %s", count_items(len(unusable)), LEFT_OUT)
     write_text(passed, "")
 
 

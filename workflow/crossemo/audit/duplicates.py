@@ -125,7 +125,7 @@ def _agree(one: _Utterance, other: _Utterance, shift: float) -> bool:
     nearest = np.searchsorted(other_times, times - SHIFT_SECONDS).clip(max=len(other_times) - 1)
     in_step = np.abs(other_times[nearest] - times) <= SHIFT_SECONDS
     distances = distance(one.landmarks["bits"], other.landmarks["bits"][nearest])
-    steady = one.landmarks["steady"][0] or other.landmarks["steady"][0]
+    steady = one.landmarks["steady"][0] and other.landmarks["steady"][0]
     telling = distances[in_step & (distances < (TELLING_IF_STEADY if steady else TELLING))]
     overlapping = min(
         np.sum((times > 0) & (times < other.end - other.start)),

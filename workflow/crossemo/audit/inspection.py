@@ -43,6 +43,7 @@ _NOTHING: dict[str, Any] = {
     "seconds": 0.0,
     # The lowest among an item's utterances.
     "sample_rate": 0,
+    "channels": 0,
     # The highest share of clipped samples among them.
     "clipped": 0.0,
     "silent_channel": False,
@@ -68,6 +69,7 @@ def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
     return _NOTHING | {
         "seconds": sum(level.seconds for level in levels),
         "sample_rate": min(level.rate for level in levels),
+        "channels": min(len(level.energies) for level in levels),
         "clipped": max(
             utterance.clipped_samples / level.frames / len(level.energies)
             for utterance, level in zip(utterances, levels, strict=True)

@@ -17,7 +17,7 @@ WINDOW = np.hanning(128).astype(np.float32)
 FRAME_STARTS = np.arange(-4, 5) * 96 - len(WINDOW) // 2
 # 250 to 750 Hz, where codecs spend their bits, and fine enough to tell two takes' harmonics apart.
 BINS = slice(16, 49)
-MARGIN = -int(FRAME_STARTS[0])
+MARGIN = STEP - int(FRAME_STARTS[0])
 LANDMARKS_AT_ONCE = 512
 
 # The deviation of the log spectral centroid over the loud frames: about 0.2 in speech.
@@ -55,7 +55,10 @@ def _peaks(samples: np.ndarray) -> np.ndarray:
     here, before = loudness[edge:-edge], loudness[edge - 1 : -edge - 1]
     peaks = edge + np.flatnonzero((here > before) & (here > QUIETEST_PEAK * here.max()))
     around = loudness[peaks[:, None] + np.arange(-PEAK_STEPS, PEAK_STEPS + 1)]
-    return peaks[around.argmax(axis=1) == PEAK_STEPS] * STEP
+    peaks = peaks[around.argmax(axis=1) == PEAK_STEPS]
+    # The top of a parabola through three steps, so that a cut between steps moves no landmark.
+    rise, fall = loudness[peaks] - loudness[peaks - 1], loudness[peaks] - loudness[peaks + 1]
+    return np.rint((peaks + (rise - fall) / (rise + fall) / 2) * STEP).astype(int)
 
 
 def _bits(magnitudes: np.ndarray) -> np.ndarray:

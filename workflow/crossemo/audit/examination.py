@@ -1,0 +1,77 @@
+"""Gathers the findings. `study` is a spec that `planning.audit` makes; tables go by corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import permutations
+from typing import Any
+
+from crossemo.audit.chance import below_chance
+from crossemo.audit.classes import class_findings
+from crossemo.audit.duplicates import Table, find_matches
+from crossemo.audit.findings import UNUSABLE, Audit, Corpus, Finding
+from crossemo.audit.leaks import duplicate_findings, shared_speakers
+from crossemo.audit.sound import sound_findings
+
+SOUND_ONLY = "The run stopped, so duplicates and labels are not checked; the target `audit` does."
+UNTRAINED = "Nothing was trained for this audit, so `below_chance` is not checked; a full run does."
+
+
+def examine_sound(study: Mapping[str, Any], audio: Mapping[str, Table]) -> Audit:
+    """What each item's audio shows by itself."""
+    findings: list[Finding] = []
+    for name, table in audio.items():
+        findings += _unusable(name, table)
+        findings += sound_findings(Corpus(name, _usable(table)))
+    items = {name: len(audio[name]["item"]) for name in sorted(audio)}
+    return Audit(findings, items, study["synthetic"], study["unusable"] == "leave_out", SOUND_ONLY)
+
+
+def examine(
+    study: Mapping[str, Any],
+    audio: Mapping[str, Table],
+    labels: Mapping[str, Table],
+    pairs: Iterable[Mapping[str, str]] | None,
+) -> Audit:
+    """The whole audit. `pairs` are the rows of `pairs.csv`, or None before training."""
+    sound = examine_sound(study, audio)
+    corpora = {name: _labelled(name, labels[name], audio[name]) for name in sorted(audio)}
+    meeting = {pair for one in study["experiments"] for pair in permutations(one["corpora"], 2)}
+    matches = find_matches([audio[name] for name in corpora])
+    findings = [*sound.findings, *duplicate_findings(list(corpora.values()), matches, meeting)]
+    for one, other in meeting:
+        if study["origins"][one] == study["origins"][other]:
+            findings += shared_speakers(corpora[one], corpora[other])
+    for name, corpus in corpora.items():
+        for dimension, percents in _shares_trained(study, name).items():
+            findings += class_findings(corpus, dimension, percents)
+    findings += below_chance(pairs or (), corpora)
+    return replace(sound, findings=findings, caveat=UNTRAINED if pairs is None else "")
+
+
+def _rows(table: Table) -> Iterator[dict[str, Any]]:
+    return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+
+
+def _usable(audio: Table) -> dict[str, dict[str, Any]]:
+    return {row["item"]: row for row in _rows(audio) if not row["problem"]}
+
+
+def _labelled(name: str, labels: Table, audio: Table) -> Corpus:
+    by_item = {row["item"]: row for row in _rows(labels)}
+    return Corpus(name, {item: by_item[item] | row for item, row in _usable(audio).items()})
+
+
+def _unusable(name: str, audio: Table) -> Iterator[Finding]:
+    for item, problem, detail in zip(audio["item"], audio["problem"], audio["detail"], strict=True):
+        if problem:
+            yield Finding(name, item, problem, detail, UNUSABLE)
+
+
+def _shares_trained(study: Mapping[str, Any], corpus: str) -> dict[str, set[int]]:
+    shares = defaultdict(set)
+    for experiment in study["experiments"]:
+        if corpus in experiment["corpora"]:
+            for dimension in experiment["dimensions"]:
+                shares[dimension].update(experiment["percents"])
+    return shares

@@ -1,0 +1,62 @@
+"""The audit in words, for the terminal and for `audit.txt`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+
+from crossemo.audit.findings import LEAK, SUSPECT, UNUSABLE, Audit, Finding, some_of
+
+ADVICE = "Mend or replace them, or add `unusable: leave_out` to the config to run without them."
+
+
+def summarise(audit: Audit) -> str:
+    return "\n".join(map(_printable, _summary(audit)))
+
+
+def list_unusable(audit: Audit) -> str:
+    """Every unusable item, and what to do about them."""
+    unusable = audit.of_kind(UNUSABLE)
+    lines = [f"{count_items(len(unusable))} cannot be used:"]
+    for corpus, findings in groupby(unusable, lambda finding: finding.corpus):
+        lines.append(f"  corpus {corpus}")
+        for finding in findings:
+            item = "" if finding.item in finding.detail else f" (item {finding.item})"
+            lines.append(f"    {finding.finding}: {finding.detail}{item}")
+    return "\n".join(map(_printable, [*lines, ADVICE]))
+
+
+def _summary(audit: Audit) -> Iterator[str]:
+    yield f"Audit of {count_items(sum(audit.items.values()))} in {len(audit.items)} corpora"
+    if audit.synthetic:
+        yield f"The speech is synthetic in {some_of(audit.synthetic)}."
+    headings = {
+        UNUSABLE: "Unusable, and left out" if audit.leave_out else "Unusable, so a run stops",
+        LEAK: "Leaks between corpora, kept out of the scores",
+        SUSPECT: "Suspect, and used",
+    }
+    for kind, heading in headings.items():
+        if findings := audit.of_kind(kind):
+            yield f"{heading}:"
+            yield from _by_code(findings)
+    if not audit.findings:
+        yield "Nothing was found."
+    if audit.caveat:
+        yield audit.caveat
+
+
+def _by_code(findings: list[Finding]) -> Iterator[str]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for finding in findings:
+        counts[finding.finding][finding.corpus] += bool(finding.item)
+    for code, corpora in sorted(counts.items()):
+        places = (f"{name} ({count_items(n)})" if n else name for name, n in corpora.items())
+        yield f"  {code}: {', '.join(places)}"
+
+
+def count_items(count: int) -> str:
+    return f"{count:,} item{'' if count == 1 else 's'}"
+
+
+def _printable(line: str) -> str:
+    """A file's name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

@@ -1,0 +1,39 @@
+"""The audit's two tables: every finding, and a count of what is left out."""
+
+from collections import Counter, defaultdict
+from pathlib import Path
+
+from crossemo.audit.findings import KINDS, LEAK, UNUSABLE, Audit, Finding
+from crossemo.export import Row, data_kind, write_csv
+
+AUDIT_COLUMNS = (*Finding._fields, "data")
+LEFT_OUT_COLUMNS = ("corpus", "items", "usable", "left_out", "reasons", "in_other_corpora", "data")
+
+
+def write_tables(audit: Audit, table: Path, left_out: Path) -> None:
+    rows = (
+        finding._asdict() | {"data": data_kind(finding.corpus in audit.synthetic)}
+        for kind in KINDS
+        for finding in audit.of_kind(kind)
+    )
+    write_csv(table, rows, AUDIT_COLUMNS)
+    write_csv(left_out, _left_out(audit), LEFT_OUT_COLUMNS)
+
+
+def _left_out(audit: Audit) -> list[Row]:
+    reasons: dict[str, Counter[str]] = defaultdict(Counter)
+    for finding in audit.of_kind(UNUSABLE):
+        reasons[finding.corpus][finding.finding] += 1
+    leaked = Counter(corpus for corpus, _ in {leak[:2] for leak in audit.of_kind(LEAK)})
+    return [
+        {
+            "corpus": corpus,
+            "items": items,
+            "usable": items - reasons[corpus].total(),
+            "left_out": reasons[corpus].total(),
+            "reasons": ", ".join(f"{n} {code}" for code, n in sorted(reasons[corpus].items())),
+            "in_other_corpora": leaked[corpus],
+            "data": data_kind(corpus in audit.synthetic),
+        }
+        for corpus, items in audit.items.items()
+    ]
