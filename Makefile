@@ -15,7 +15,7 @@ install: .venv/installed
 embeddings: .venv/installed-embeddings
 
 test: .venv/installed-dev
-	$(PYTEST) --numprocesses 2 --dist worksteal -m "not embeddings"
+	$(PYTEST) --numprocesses 2 --dist loadfile -m "not embeddings"
 
 test-embeddings: .venv/installed-dev .venv/installed-embeddings
 	$(PYTEST) -m embeddings
@@ -43,6 +43,9 @@ lint: .venv/installed-dev
 CORPORA ?= data
 benchmark: .venv/installed-dev .venv/installed-embeddings
 	$(BIN)/python tests/benchmarks/run_all.py "$(CORPORA)"
+
+pins: .venv/installed-dev
+	$(BIN)/python envs/pin.py
 
 .venv/pyvenv.cfg:
 	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "needs Python 3.11 or newer")'

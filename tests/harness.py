@@ -1,0 +1,112 @@
+"""Runs the real workflow on small generated corpora."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import soundfile
+import yaml
+
+from crossemo.demo.catalogue import CORPORA
+from crossemo.demo.synthesis import RATE, moved, speaker, utter
+from crossemo.provenance import PROJECT
+from crossemo.seeds import generator
+
+MOODS = {"anger": (1, -1), "happiness": (1, 1), "neutral": (-1, 1), "sadness": (-1, -1)}
+JOB = re.compile(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", re.MULTILINE)
+
+
+def tiny_corpus(folder, speakers=5):
+    """A clip per speaker and emotion, seeded by the folder's name. Returns its config."""
+    folder.mkdir(parents=True)
+    random, rows = generator(0, folder.name), ["file,speaker,emotion"]
+    for number in range(speakers):
+        voice = speaker(CORPORA["demo_studio"], number % 2 == 0, random)
+        for emotion, mood in MOODS.items():
+            sound = utter(moved(voice, *random.normal(mood, 0.5)), random)
+            sound = 0.5 * sound / np.abs(sound).max() + random.normal(0, 1e-3, len(sound))
+            soundfile.write(folder / f"s{number}_{emotion}.wav", sound, RATE)
+            rows.append(f"s{number}_{emotion}.wav,s{number},{emotion}")
+    (folder / "labels.csv").write_text("\n".join(rows) + "\n")
+    return {"sheet": f"{folder.name}/labels.csv"}
+
+
+def copy_project(folder):
+    """The workflow as a clone has it, for tests that edit or move it."""
+    for part in ("workflow", "config", "envs", "profiles"):
+        shutil.copytree(PROJECT / part, folder / part, dirs_exist_ok=True)
+    shutil.copy2(PROJECT / "Snakefile", folder)
+    (folder / "slurm").symlink_to("profiles/slurm")
+    return folder
+
+
+@dataclass
+class Study:
+    """A work folder and its config, which is written before each call."""
+
+    folder: Path
+    config: dict
+    launcher: tuple = (sys.executable, "-m", "snakemake", f"--snakefile={PROJECT / 'Snakefile'}")
+    env: dict = field(default_factory=dict)
+
+    def start(self, *arguments, **options):
+        self.folder.mkdir(parents=True, exist_ok=True)
+        text = yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
+        (self.folder / "study.yaml").write_text(text, encoding="utf-8")
+        return subprocess.Popen(
+            [*map(str, self.launcher), *arguments, "--configfile", "study.yaml"],
+            cwd=self.folder,
+            env=os.environ | self.env,
+            text=True,
+            **{"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} | options,
+        )
+
+    def run(self, *arguments, succeeds=True):
+        """Run Snakemake and return what it printed."""
+        process = self.start(*arguments)
+        printed = process.communicate()[0]
+        assert (process.returncode == 0) == succeeds, printed[-6000:]
+        return printed
+
+    def jobs(self, *arguments):
+        """What a run would do, as (rule, wildcards)."""
+        return jobs_in(self.run(*arguments, "--dry-run"))
+
+    def counts(self, *arguments):
+        return Counter(rule for rule, _ in self.jobs(*arguments))
+
+    def table(self, name):
+        return pd.read_csv(self.folder / "results" / "tables" / f"{name}.csv")
+
+    def table_bytes(self):
+        tables = self.folder / "results" / "tables"
+        return {file.relative_to(tables): file.read_bytes() for file in tables.rglob("*.csv")}
+
+    def copy(self, folder):
+        """The same study in another place, with its files' dates."""
+        shutil.copytree(self.folder, folder, symlinks=True)
+        return replace(self, folder=folder, config=yaml.safe_load(yaml.safe_dump(self.config)))
+
+
+def jobs_in(printed):
+    jobs = []
+    for rule, details in JOB.findall(printed):
+        wildcards = "".join(re.findall(r"^    wildcards: (.*)", details, re.MULTILINE))
+        jobs.append((rule, dict(re.findall(r"(\w+)=([^,]*)", wildcards))))
+    return jobs
+
+
+def tiny_study(folder, corpora=("a", "b"), **experiment):
+    """The first paper's protocol with the smallest feature set, as the experiment `paper`."""
+    config = {
+        "corpora": {name: tiny_corpus(folder / name) for name in corpora},
+        "experiments": {"paper": {"features": "is09", "percents": [100]} | experiment},
+    }
+    return Study(folder, config)

@@ -1,0 +1,127 @@
+#!/usr/bin/env bash
+# A one-node Slurm on the loopback address, from Debian's packages. Needs root.
+#
+#   cluster.sh run COMMAND...    start it, run the command with its clients on PATH, and stop it
+#
+# The programs are unpacked into a temporary folder, so no client is left on PATH.
+set -euo pipefail
+
+# The executor plugin strips SLURM_CONF before srun, so the config must be in its default place.
+CONF=/etc/slurm/slurm.conf
+MARK="# Written by crossemo's tests/slurm/cluster.sh"
+HOST=$(hostname -s)
+
+refuse() {
+    echo "cluster.sh: $1" >&2
+    exit 1
+}
+
+check_machine() {
+    [ "$(id -u)" = 0 ] || refuse "needs root"
+    if command -v sbatch >/dev/null || [ -n "${SLURM_CONF:-}${SLURM_CONF_SERVER:-}" ]; then
+        refuse "this machine has Slurm already, and these tests never touch it"
+    fi
+    if [ -e $CONF ] && [ "$(head -n 1 $CONF)" != "$MARK" ]; then
+        refuse "$CONF belongs to someone else"
+    fi
+    if [ -e $CONF ] && kill -0 "$(sed -n '2s/# Owner: //p' $CONF)" 2>/dev/null; then
+        refuse "another test cluster is running"
+    fi
+    getent ahostsv4 "$HOST" | awk '$1 !~ /^127\./ { exit 1 }' ||
+        refuse "the host name $HOST does not resolve to a loopback address"
+}
+
+unpack() {
+    apt-get update -qq
+    # Libraries and plugins only: these packages hold no command and start no service.
+    DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        slurm-wlm-basic-plugins libmunge2 >/dev/null
+    (cd "$ROOT" && apt-get download -qq munge slurmctld slurmd slurm-client 2>/dev/null)
+    for package in "$ROOT"/*.deb; do dpkg-deb --extract "$package" "$ROOT"; done
+    # Debian's installer would make these links; the daemons know each other by these names.
+    for daemon in "$ROOT"/usr/sbin/*-wlm; do ln -s "$daemon" "${daemon%-wlm}"; done
+}
+
+configure() {
+    mkdir -p "$ROOT"/{state,spool} "$(dirname $CONF)"
+    (umask 077 && head -c 128 /dev/urandom >"$ROOT/munge.key")
+    # The node claims more cores than it may have, since its jobs mostly wait.
+    cat >$CONF <<EOF
+$MARK
+# Owner: $$
+ClusterName=crossemo
+SlurmctldHost=$HOST(127.0.0.1)
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser=root
+AuthInfo=socket=$ROOT/munge.socket
+StateSaveLocation=$ROOT/state
+SlurmdSpoolDir=$ROOT/spool
+SlurmctldPidFile=$ROOT/slurmctld.pid
+SlurmdLogFile=$ROOT/slurmstepd.log
+SlurmdPidFile=$ROOT/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+MailProg=/bin/true
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+SlurmdParameters=config_overrides
+SchedulerParameters=batch_sched_delay=0,sched_interval=1
+MinJobAge=3600
+KillWait=2
+MessageTimeout=10
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherParams=OverMemoryKill
+JobAcctGatherFrequency=task=1
+NodeName=$HOST NodeAddr=127.0.0.1 CPUs=3 RealMemory=16000
+PartitionName=main Nodes=$HOST Default=YES State=UP
+EOF
+}
+
+start() {
+    "$ROOT/usr/sbin/munged" --foreground --force --socket "$ROOT/munge.socket" \
+        --key-file "$ROOT/munge.key" --pid-file "$ROOT/munged.pid" \
+        --seed-file "$ROOT/munged.seed" >"$ROOT/munged.log" 2>&1 &
+    DAEMONS+=($!)
+    wait_for test -S "$ROOT/munge.socket"
+    "$ROOT/usr/sbin/slurmctld" -D >"$ROOT/slurmctld.log" 2>&1 &
+    DAEMONS+=($!)
+    "$ROOT/usr/sbin/slurmd" -D -d "$ROOT/usr/sbin/slurmstepd" >"$ROOT/slurmd.log" 2>&1 &
+    DAEMONS+=($!)
+    export PATH="$ROOT/usr/bin:$PATH" CROSSEMO_TEST_CLUSTER=1
+    wait_for node_is_idle
+}
+
+node_is_idle() { [ "$(sinfo --noheader --format=%t 2>/dev/null)" = idle ]; }
+queue_is_empty() { [ -z "$(squeue --noheader)" ]; }
+
+wait_for() {
+    local deadline=$((SECONDS + 30))
+    while [ $SECONDS -lt $deadline ]; do
+        if "$@"; then return; fi
+        sleep 0.5
+    done
+    tail "$ROOT"/*.log >&2
+    return 1
+}
+
+stop() {
+    if [ -n "${CROSSEMO_TEST_CLUSTER:-}" ]; then
+        scancel --user root && wait_for queue_is_empty || true
+    fi
+    if [ ${#DAEMONS[@]} -gt 0 ]; then kill "${DAEMONS[@]}" 2>/dev/null || true; fi
+    wait
+    rm -rf $CONF "$ROOT"
+}
+
+[ "${1:-}" = run ] && [ $# -gt 1 ] || refuse "usage: cluster.sh run COMMAND..."
+shift
+check_machine
+ROOT=$(mktemp -d /tmp/crossemo-slurm.XXXXXX)
+DAEMONS=()
+trap stop EXIT
+chmod 755 "$ROOT"
+unpack
+configure
+start
+"$@"
