@@ -97,6 +97,9 @@ SCENARIOS = {
     "The same, and those 2 differ twice as much": partial(
         mean_trial, [*SEVEN, Corpus(2, spread=1)]
     ),
+    "The same, and they differ four times as much": partial(
+        mean_trial, [*SEVEN, Corpus(2, spread=2)]
+    ),
     "Mean of 2 corpora, of 10 and 2 speakers": partial(mean_trial, [Corpus(10), Corpus(2)]),
     "The same, and the 2 differ twice as much": partial(
         mean_trial, [Corpus(10), Corpus(2, spread=1)]

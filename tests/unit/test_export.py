@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossemo.export import read_csv, write_csv, write_latex
+from crossemo.export import read_csv, write_csv
 from crossemo.plotting import new_figure, save_figure
 
 
@@ -41,15 +41,6 @@ def test_text_survives_a_round_trip(tmp_path_factory, texts):
     path, rows = tmp_path_factory.getbasetemp() / "trip.csv", [{"x": text} for text in texts]
     write_csv(path, rows, ["x"])
     assert read_csv(path) == (["x"], rows)
-
-
-def test_latex_has_booktabs_rules_and_runs_no_users_text(tmp_path):
-    write_latex(
-        tmp_path / "t.tex", [{"a_b": r"[x] \input{y} 5%", "n": "-1.5"}], ["a_b", "n"], "A & B"
-    )
-    text = (tmp_path / "t.tex").read_text()
-    assert r"{[}x{]} \textbackslash{}input\{y\} 5\% & $-$1.5 \\" in text
-    assert all(part in text for part in (r"\toprule", r"\caption{A \& B}", r"a\_b", "{lr}"))
 
 
 def test_a_figure_has_the_same_bytes_each_time_and_names_synthetic_data(tmp_path):

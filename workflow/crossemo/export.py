@@ -1,4 +1,4 @@
-"""Tables for people: CSV and LaTeX. Users' text stays text in both."""
+"""Tables as CSV, with the same bytes in every run. Users' text stays text in a spreadsheet."""
 
 import csv
 import math
@@ -8,7 +8,7 @@ from numbers import Integral, Real
 from pathlib import Path
 from typing import Any
 
-from crossemo.atomic import replacing, write_text
+from crossemo.atomic import replacing
 
 DECIMALS = 4
 Row = dict[str, Any]
@@ -16,25 +16,6 @@ Row = dict[str, Any]
 # A spreadsheet runs a cell that opens like this, unless an apostrophe comes first.
 FORMULA = re.compile(r"'*(\s*[=+\-@]|[\t\r])")
 NUMBER = re.compile(r"-?\d+(\.\d+)?(e[+-]?\d+)?")
-LATEX_ESCAPES = str.maketrans(
-    {character: "\\" + character for character in "&%$#_{}"}
-    | {character: "{" + character + "}" for character in "[]*"}  # they would extend a \\
-    | dict.fromkeys(map(chr, range(32)), " ")
-    | {
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        "\N{MINUS SIGN}": "$-$",
-        "\N{GREEK SMALL LETTER RHO}": r"$\rho$",
-        "\N{LESS-THAN OR EQUAL TO}": r"$\leq$",
-        "\N{GREATER-THAN OR EQUAL TO}": r"$\geq$",
-    }
-)
-# More rows than this do not fit a page, and a tabular cannot break.
-ROWS_PER_PAGE = 45
 
 
 def data_kind(synthetic: bool) -> str:
@@ -69,44 +50,6 @@ def read_csv(path: Path) -> tuple[list[str], list[dict[str, str]]]:
     with path.open(encoding="utf-8", newline="") as file:
         columns, *rows = ([_unguarded(text) for text in row] for row in csv.reader(file))
     return columns, [dict(zip(columns, row, strict=True)) for row in rows]
-
-
-def write_latex(
-    path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence[str], caption: str = ""
-) -> None:
-    """Write a booktabs table to \\input; one longer than a page is a longtable."""
-    cells = [[cell(row[column]) for column in columns] for row in rows]
-    alignment = "".join(
-        "r"
-        if all(not row[i] or NUMBER.match(row[i].lstrip("+\N{MINUS SIGN}")) for row in cells)
-        else "l"
-        for i in range(len(columns))
-    )
-    head = [r"\toprule", _latex_row(columns), r"\midrule"]
-    body = [*map(_latex_row, cells), r"\bottomrule"]
-    title = rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"
-    if len(cells) > ROWS_PER_PAGE:
-        lines = [
-            r"% Needs \usepackage{booktabs,longtable}",
-            rf"\begin{{longtable}}{{{alignment}}}",
-            *[title + r" \\", *head, r"\endfirsthead", *head, r"\endhead", *body],
-            r"\end{longtable}",
-        ]
-    else:
-        lines = [
-            r"% Needs \usepackage{booktabs}",
-            *[r"\begin{table}", r"\centering", title],
-            *[rf"\begin{{tabular}}{{{alignment}}}", *head, *body, r"\end{tabular}"],
-            r"\end{table}",
-        ]
-    write_text(path, "\n".join(lines) + "\n")
-
-
-def _latex_row(cells: Iterable[str]) -> str:
-    signed = (
-        "\N{MINUS SIGN}" + c[1:] if c[:1] == "-" and NUMBER.fullmatch(c) else c for c in cells
-    )
-    return " & ".join(text.translate(LATEX_ESCAPES) for text in signed) + r" \\"
 
 
 def _guarded(text: str) -> str:

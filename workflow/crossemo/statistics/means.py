@@ -65,9 +65,10 @@ def _spread(corpora: Mapping[str, Resampled]) -> tuple[float, float]:
     ).T
     small = groups < FEWEST_GROUPS
     borrowed = np.where(small, (variances * groups)[~small].mean() / groups, 0)
-    total = np.maximum(variances, borrowed).sum()
-    if not total:
+    variances = np.maximum(variances, borrowed)
+    if not variances.any():
         return 0.0, float(freedoms.sum())
-    # A borrowed variance is a guess, trusted like that of the smallest corpus with an interval.
-    doubt = (variances**2 / freedoms).sum() + (borrowed**2).sum() / (FEWEST_GROUPS - 1)
-    return float(total) / len(corpora) ** 2, max(float(total**2 / doubt), 1)
+    # The larger of two estimates is steadier than two speakers alone, whose t would be 12.7.
+    freedoms = np.where(small, np.maximum(freedoms, 2), freedoms)
+    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
+    return float(variances.sum()) / len(corpora) ** 2, float(freedom)

@@ -1,0 +1,66 @@
+"""What the audit wants looked at, in sentences."""
+
+from crossemo.audit.findings import LEAK, UNUSABLE
+from crossemo.report.headline import Tables
+from crossemo.report.words import counted, listed
+from crossemo.scoring.reading import Rows, by, where
+
+# The gravest first. These can change what a score means; the others concern single recordings.
+GRAVE = {
+    "below_chance": "Scores below chance, so the labels may be inverted",
+    "one_class_speakers": "Most speakers have one class, so voices can stand in for emotion",
+    "shared_speakers": "Speakers who are in another corpus too",
+    "too_small": "Too few training items for a share",
+    "skewed": "Very unequal classes",
+    "duplicate": "The same audio twice",
+    "overlap": "Audio that overlaps another item's",
+}
+MILD = {
+    "low_sample_rate": "A sample rate below 16 kHz",
+    "clipping": "Clipping",
+    "channels_cancel": "Channels that cancel when mixed",
+    "silent_channel": "A silent channel",
+    "unusual_format": "A format unlike the rest of the corpus",
+}
+MEANINGS = GRAVE | MILD
+
+
+def audit_summaries(tables: Tables) -> dict[str, str]:
+    """A line for each code that was found."""
+    found, order = by(tables.get("audit", ()), "finding"), list(MEANINGS)
+    codes = sorted(found, key=lambda code: order.index(code) if code in order else -1)
+    return {code: f"{_meaning(found[code])} ({code}): {_places(found[code])}" for code in codes}
+
+
+def audit_findings(tables: Tables) -> list[str]:
+    rows, sentences = tables.get("audit", ()), []
+    if unusable := where(rows, kind=UNUSABLE):
+        sentences.append(f"Unusable, and left out: {_places(unusable)}.")
+    if leaks := where(rows, kind=LEAK):
+        sentences.append(
+            f"Audio that is in another corpus too, and is not scored for models that have heard it:"
+            f" {_places(leaks)}."
+        )
+    found = by((row for row in rows if row["kind"] not in (UNUSABLE, LEAK)), "finding")
+    sentences += [f"{GRAVE[code]}: {_places(found[code])}." for code in GRAVE if code in found]
+    if mild := [_meaning(part) for code, part in found.items() if code not in GRAVE]:
+        named = listed([meaning[0].lower() + meaning[1:] for meaning in mild])
+        sentences.append(f"Recordings that were used, but have {named}, are listed in the audit.")
+    return sentences or ["Nothing: the audit has no finding."]
+
+
+def _meaning(rows: Rows) -> str:
+    code = rows[0]["finding"]
+    return "Unusable" if rows[0]["kind"] == UNUSABLE else MEANINGS.get(code, code.replace("_", " "))
+
+
+def _places(rows: Rows) -> str:
+    items = {
+        corpus: {row["item"] for row in part} - {""} for corpus, part in by(rows, "corpus").items()
+    }
+    return listed(
+        [
+            f"{corpus} ({counted(len(own), 'item')})" if own else corpus
+            for corpus, own in items.items()
+        ]
+    )

@@ -1,0 +1,178 @@
+"""The cross-corpus findings in sentences. A gain is claimed only where its verdict is `better`."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from crossemo.report.headline import Tables
+from crossemo.report.words import RHO, listed, value, with_interval
+from crossemo.scoring.reading import Rows, Text, by, largest_share, number, p_phrase, where
+from crossemo.scoring.systems import FULL_SHARE, MEAN, POOLED, SINGLE, VOTE
+
+SIGNIFICANT = 0.05
+TRAINED = {
+    SINGLE: "Trained on one corpus and tested on another",
+    POOLED: "Trained on all other corpora pooled",
+    VOTE: "By a vote of the other corpora's models",
+}
+COMBINED = {
+    POOLED: "pooling the other corpora",
+    VOTE: "a vote of their models",
+    MEAN: "the average single corpus",
+}
+KEPT = {
+    "prototypicality": "the most prototypical",
+    "random": "a random",
+    "closeness": "the most target-like",
+}
+
+
+def experiment_findings(
+    name: str, settings: Mapping[str, Any], tables: Tables
+) -> dict[str, list[str]]:
+    """Sentences by the question that they answer."""
+    own = {table: where(rows, experiment=name) for table, rows in tables.items()}
+    gains = own["comparisons"]
+    answers = {
+        "How well does it carry over?": list(_levels(where(own["experiments"], headline="yes"))),
+        "Which corpus to train on?": [
+            *_best_corpus(largest_share(own["training_corpora"]), gains),
+            *map(_combined, where(gains, comparison="training", against_train=MEAN)),
+            *_correlations(own["correlations"]),
+        ],
+        "Did selecting training items help?": list(_selection(gains, settings["selector"])),
+    }
+    return {question: sentences for question, sentences in answers.items() if sentences}
+
+
+def best_experiment(tables: Tables) -> Iterator[str]:
+    scored = [row for row in where(tables.get("experiments", ()), headline="yes") if row["ua"]]
+    for dimension, rows in by(scored, "dimension").items():
+        if len(rows) > 1:
+            gains = where(tables["comparisons"], comparison="experiment", dimension=dimension)
+            yield _leader(_highest(rows, "ua"), rows, gains, "experiment")
+
+
+def _levels(headlines: Rows) -> Iterator[str]:
+    if levels := list(map(_level, headlines)):
+        yield f"{TRAINED[headlines[0]['training']]}, mean UA is {'; and '.join(levels)}."
+    for note in by((row for row in headlines if not row["ua_low"]), "note"):
+        yield f"There is {note}."
+
+
+def _level(row: Text) -> str:
+    if not row["ua"]:
+        return f"unknown for {row['dimension']}"
+    chance = number(row["chance"])
+    if number(row["ua_low"]) > chance:
+        judged = "above chance"
+    elif number(row["ua_high"]) < chance:
+        judged = "below chance"
+    else:
+        judged = "not clearly above chance" if row["ua_low"] else "against chance"
+    return f"{with_interval(row, 'ua', ' %')} for {row['dimension']}, {judged} ({chance:.3g} %)"
+
+
+def _best_corpus(training_corpora: Rows, gains: Rows) -> Iterator[str]:
+    for dimension, rows in by([row for row in training_corpora if row["ua"]], "dimension").items():
+        if len(rows) < 3:
+            yield "Two corpora cannot be ranked: it takes a third to test both on."
+            return
+        compared = where(gains, comparison="training_corpus", dimension=dimension)
+        best = _highest(rows, "ua")
+        # Rounding in the table must not name another leader than the comparisons do.
+        best = where(rows, train=compared[0]["train"])[0] if compared else best
+        yield _leader(best, rows, compared, "train")
+
+
+def _leader(best: Text, rows: Rows, gains: Rows, column: str) -> str:
+    name = f"{'training on' if column == 'train' else 'the experiment'} {best[column]}"
+    others = [row[column] for row in rows if row is not best]
+    return (
+        f"For {best['dimension']}, {name} gives the highest mean UA,"
+        f" {with_interval(best, 'ua', ' %')}. {_standing(best[column], others, gains, column)}"
+    )
+
+
+def _standing(leader: str, others: list[str], gains: Rows, column: str) -> str:
+    """What the paired tests say of a leader, whichever side of a comparison it is on."""
+    opposite = {"better": "worse", "worse": "better"}
+    verdicts = dict.fromkeys(others, "untested")
+    for row in gains:
+        if row[column] == leader:
+            verdicts[row[f"against_{column}"]] = row["verdict"]
+        elif row[f"against_{column}"] == leader:
+            verdicts[row[column]] = opposite.get(row["verdict"], row["verdict"])
+    if len(others) > 1 and set(verdicts.values()) == {"better"}:
+        return f"On the same test corpora it is clearly ahead of all {len(others)} others."
+    phrases = {
+        "better": "is clearly ahead of",
+        "worse": "is clearly behind",
+        "unclear": "cannot be told apart from",
+        "untested": "could not be tested against",
+    }
+    parts = [
+        f"{phrase} {listed(names)}"
+        for verdict, phrase in phrases.items()
+        if (names := [name for name in others if verdicts[name] == verdict])
+    ]
+    return f"On the same test corpora it {'; it '.join(parts)}."
+
+
+def _combined(row: Text) -> str:
+    judged = {
+        "better": "beats",
+        "worse": "does worse than",
+        "unclear": "is not clearly different from",
+        "untested": "could not be tested against",
+    }
+    return (
+        f"For {row['dimension']}, {COMBINED[row['train']]} {judged[row['verdict']]}"
+        f" {COMBINED[MEAN]}: {with_interval(row, 'gain', ' points')}."
+    )
+
+
+def _correlations(correlations: Rows) -> Iterator[str]:
+    links: dict[str, list[str]] = {}
+    for row in correlations:
+        if row["spearman"]:
+            link = "do not clearly train better"
+            if number(row["p_corrected"]) < SIGNIFICANT:
+                link = "train better" if number(row["spearman"]) > 0 else "train worse"
+            rho, p = value("spearman", row["spearman"], 2), p_phrase(row["p_corrected"])
+            links.setdefault(link, []).append(f"{row['dimension']} ({RHO} = {rho}, corrected {p})")
+    for link, dimensions in links.items():
+        yield f"More prototypical corpora {link} models for {listed(dimensions)}."
+
+
+def _selection(gains: Rows, selector: str) -> Iterator[str]:
+    for dimension, of_dimension in by(where(gains, comparison="share"), "dimension").items():
+        by_corpus = where(gains, comparison="share_by_corpus", dimension=dimension)
+        for train, rows in by(of_dimension, "train").items():
+            if train == MEAN:
+                yield _shares(dimension, rows, selector) + _corpora_helped(by_corpus)
+            else:
+                yield _shares(f"{dimension} ({train})", rows, selector)
+
+
+def _shares(subject: str, rows: Rows, selector: str) -> str:
+    verdicts = by(rows, "verdict")
+    best = _highest(verdicts.get("better", rows), "gain")
+    keeping = f"keeping {KEPT[selector]} {best['percent']} %"
+    gain = f"{with_interval(best, 'gain', ' points')} against {FULL_SHARE} %"
+    if "better" in verdicts:
+        sentence = f"Yes for {subject}: {keeping} gains {gain}."
+    else:
+        answer = "Untested" if "untested" in verdicts else "No clear gain"
+        sentence = f"{answer} for {subject}. At best, {keeping} gives {gain}."
+    if hurt := [row["percent"] for row in verdicts.get("worse", ())]:
+        sentence += f" Keeping {listed(hurt)} % is clearly worse."
+    return sentence
+
+
+def _corpora_helped(by_corpus: Rows) -> str:
+    helped = list(by(where(by_corpus, verdict="better"), "train"))
+    return f" Some share clearly helps when training on {listed(helped)}." if helped else ""
+
+
+def _highest(rows: Rows, column: str) -> Text:
+    return max(rows, key=lambda row: number(row[column]))

@@ -1,0 +1,53 @@
+"""One row per experiment and dimension: the table that opens the report and ends a run."""
+
+from collections.abc import Mapping
+
+from crossemo.report import words
+from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
+from crossemo.report.views import INTERVALS
+from crossemo.scoring.reading import Rows, any_synthetic, where
+
+Tables = Mapping[str, Rows]
+
+
+def headline(tables: Tables) -> Layout:
+    crossing = where(tables.get("experiments", ()), headline="yes")
+    fused = where(tables.get("fusion", ()), role="headline")
+    marks = marks_for([*crossing, *fused])
+    rows = []
+    for row in crossing:
+        system = (
+            f"{row['features']}, {words.label('training', row['training'])}, {row['percent']} %"
+        )
+        score = entry(row, "ua", 1, marks.get(row["note"], ""))
+        rows.append(
+            [*map(Entry, (row["experiment"], row["dimension"], system, "mean UA (%)")), score]
+        )
+    for row in fused:
+        system = f"{row['system']} on {row['corpus']}, {row['protocol']}"
+        score = entry(row, "spearman", 3, marks.get(row["note"], ""))
+        rows.append([*map(Entry, (row["experiment"], row["dimension"], system, "Spearman")), score])
+    return Layout(
+        title="Headline scores",
+        caption=f"{SYNTHETIC * any_synthetic([*crossing, *fused])} {INTERVALS}".strip(),
+        headings=["Experiment", "Dimension", "System", "Measure", "Score"],
+        numeric=[False] * 4 + [True],
+        rows=rows,
+        keys=2,
+        notes=[(mark, note) for note, mark in marks.items()],
+    )
+
+
+def plain_text(layout: Layout) -> str:
+    """For a terminal."""
+    lines = [layout.headings] + [
+        [
+            " ".join(filter(None, [one.text, one.interval, one.mark and f"({one.mark})"]))
+            for one in row
+        ]
+        for row in layout.rows
+    ]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+    notes = [f"({mark}) {note}" if mark else note for mark, note in layout.notes]
+    return "\n".join([*table, "", layout.caption, *notes, ""]).replace(words.MINUS, "-")

@@ -1,0 +1,128 @@
+"""Lays a CSV table out for a reader, with intervals beside values and notes as footnotes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from crossemo.report import words
+from crossemo.report.views import View
+from crossemo.scoring.reading import Rows, Text, any_synthetic, by, where
+from crossemo.scoring.systems import POOLED, VOTE
+
+# A key that is the same in every row moves into the caption, if it is one of these.
+CONTEXT = {"features", "percent", "protocol", "test_audio_used", "test_corpora", "training"}
+SYNTHETIC = "Synthetic data."
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str = ""
+    interval: str = ""
+    mark: str = ""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """`groups` are headings above the headings, each with the number of columns that it spans."""
+
+    title: str
+    caption: str
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[list[Entry]]
+    keys: int = 1
+    groups: list[tuple[str, int]] = field(default_factory=list)
+    notes: list[tuple[str, str]] = field(default_factory=list)
+    # The values of the view's `split` columns.
+    part: Text = field(default_factory=dict)
+
+
+def lay_out(view: View, rows: Rows) -> list[Layout]:
+    """A layout for each part of the view's rows, or none if it has no rows."""
+    parts = _by_columns(where(rows, **view.only), view.split.split())
+    return [_lay_out_part(view, part) for part in parts.values()]
+
+
+def marks_for(rows: Rows) -> dict[str, str]:
+    """A footnote's mark for each different note. One that holds for all rows needs none."""
+    notes = list(dict.fromkeys(row.get("note", "") for row in rows))
+    if len(notes) == 1:
+        return dict.fromkeys(filter(None, notes), "")
+    return {note: _mark(place) for place, note in enumerate(filter(None, notes))}
+
+
+def entry(row: Text, column: str, decimals: int, mark: str = "") -> Entry:
+    ends = ", ".join(words.bounds(row, column, decimals))
+    return Entry(words.value(column, row[column], decimals), ends and f"[{ends}]", mark)
+
+
+def _lay_out_part(view: View, rows: Rows) -> Layout:
+    same = [key for key in view.keys.split() if key in CONTEXT and len(by(rows, key)) == 1]
+    keys = [key for key in view.keys.split() if key not in same]
+    values = [name for name in view.values.split() if any(row[name] for row in rows)]
+    across, marks = view.across.split(), marks_for(rows)
+    sides = _by_columns(rows, across)
+    columns = [
+        (side, name) for side in (sorted(sides) if across == ["test"] else sides) for name in values
+    ]
+    # A note is about the value that has, or lacks, an interval.
+    noted = next((name for name in values if f"{name}_low" in rows[0]), next(iter(values), ""))
+    body = []
+    lines = _by_columns(rows, keys)
+    for names in sorted(lines, key=lambda names: names in [(POOLED,), (VOTE,)]):
+        found = {side: one for side, (one, *_) in _by_columns(lines[names], across).items()}
+        apart: list[dict[tuple[str, ...], Text]] = [{(): row} for row in lines[names]]
+        for line in [found] if across else apart:
+            entries = [Entry(words.label(*named)) for named in zip(keys, names, strict=True)]
+            for side, name in columns:
+                row = line.get(side)
+                mark = marks.get(row.get("note", ""), "") if row and name == noted else ""
+                entries.append(entry(row, name, view.decimals, mark) if row else Entry())
+            body.append(entries)
+    groups, headings = _headings(keys, across, [(side, name) for side, name in columns])
+    context = [words.context(key, rows[0][key]) for key in same]
+    return Layout(
+        title=view.title,
+        caption=" ".join(filter(None, [SYNTHETIC * any_synthetic(rows), view.caption, *context])),
+        headings=headings,
+        numeric=[False] * len(keys) + [_numeric(rows, name) for _, name in columns],
+        rows=body,
+        keys=len(keys),
+        groups=groups,
+        notes=[(mark, note) for note, mark in marks.items()],
+        part={name: rows[0][name] for name in view.split.split()},
+    )
+
+
+def _headings(
+    keys: Sequence[str], across: Sequence[str], columns: Sequence[tuple[tuple[str, ...], str]]
+) -> tuple[list[tuple[str, int]], list[str]]:
+    """The upper and the lower row of headings. A lone value's name goes without saying."""
+    lone = across and len({name for _, name in columns}) == 1
+    levels = []
+    for side, name in columns:
+        named = [
+            text.capitalize() if key == "dimension" else text
+            for key, text in zip(across, side, strict=True)
+        ]
+        levels.append(named if lone else [*named, words.heading(name)])
+    upper = [""] * len(keys) + [", ".join(level[:-1]) for level in levels]
+    groups = [(text, len(list(span))) for text, span in groupby(upper)] if any(upper) else []
+    return groups, [*map(words.heading, keys), *(level[-1] for level in levels)]
+
+
+def _numeric(rows: Rows, column: str) -> bool:
+    if column in words.USERS_TEXT - {"khz"}:
+        return False
+    return all(row[column].lstrip("-")[:1].isdigit() for row in rows if row[column])
+
+
+def _by_columns(rows: Rows, columns: Sequence[str]) -> dict[tuple[str, ...], list[Text]]:
+    parts: dict[tuple[str, ...], list[Text]] = {}
+    for row in rows:
+        parts.setdefault(tuple(row[column] for column in columns), []).append(row)
+    return parts
+
+
+def _mark(place: int) -> str:
+    return chr(ord("a") + place % 26) * (1 + place // 26)

@@ -1,0 +1,249 @@
+"""How each CSV table is shown to a reader, on the page and in LaTeX."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from crossemo.fusion.perspectives import PERSPECTIVES
+from crossemo.fusion.systems import SYSTEMS
+
+
+@dataclass(frozen=True)
+class View:
+    """Column names are separated by spaces. A value brings its `_low` and `_high` along."""
+
+    table: str
+    title: str
+    caption: str
+    keys: str  # name a row
+    values: str
+    across: str = ""  # their values stand side by side
+    split: str = "experiment"  # each of their values gets its own table
+    only: Mapping[str, str] = field(default_factory=dict)
+    decimals: int = 1
+
+
+INTERVALS = "Brackets hold 95 % intervals from resampling speakers or groups."
+CORRECTED = (
+    "Gains are points of mean UA, with paired 95 % intervals. A verdict needs a corrected p"
+    " (Holm's method) under 0.05."
+)
+CLASS_COUNTS = "arousal_low arousal_high valence_negative valence_positive"
+GAINS = View("comparisons", "", CORRECTED, "dimension train percent", "gain p p_corrected verdict")
+
+
+def _gains(kind: str, title: str, keys: str = GAINS.keys, split: str = GAINS.split) -> View:
+    return replace(GAINS, title=title, keys=keys, split=split, only={"comparison": kind})
+
+
+CROSS_CORPUS_VIEWS = {
+    "pairs": View(
+        "pairs",
+        "UA (%) by training corpus (rows) and test corpus (columns)",
+        INTERVALS,
+        keys="train",
+        values="ua",
+        across="test",
+        split="experiment dimension percent",
+    ),
+    "training_corpora": View(
+        "training_corpora",
+        "UA (%) when training on one corpus and testing on the others",
+        f"Table 2 of Schuller et al. {INTERVALS}",
+        keys="train test_audio_used",
+        values="min max ua",
+        across="dimension",
+        split="experiment percent",
+    ),
+    "published_training_corpora": View(
+        "published_training_corpora",
+        "UA (%) beside the published Table 2",
+        "Published figures are those of Schuller et al. (2011).",
+        keys="dimension train",
+        values="min max ua published_min published_max published_ua",
+    ),
+    "test_corpora": View(
+        "test_corpora",
+        "Mean UA (%) on each corpus, of models trained elsewhere",
+        INTERVALS,
+        keys="test training percent",
+        values="ua",
+        across="dimension",
+    ),
+    "experiments": View(
+        "experiments",
+        "Mean UA (%) of every experiment",
+        f"Each test corpus weighs the same. {INTERVALS}",
+        keys="experiment features training percent test_corpora test_audio_used",
+        values="ua",
+        across="dimension",
+        split="",
+    ),
+    "experiment_gains": _gains(
+        "experiment",
+        "Experiment against experiment",
+        "dimension experiment against_experiment test_corpora",
+        "",
+    ),
+    "experiment_share_gains": _gains(
+        "experiment_by_share",
+        "Experiment against experiment, at the other shares and kinds of training",
+        "dimension experiment against_experiment train percent test_corpora",
+        "",
+    ),
+    "training_gains": _gains("training", "Kinds of training", "dimension train against_train"),
+    "corpus_gains": _gains(
+        "training_corpus",
+        "The leading training corpus against each other, on the remaining corpora",
+        "dimension train against_train",
+    ),
+    "share_gains": _gains("share", "A share of the training items against all of them"),
+    "corpus_share_gains": _gains(
+        "share_by_corpus", "A share against all items, for each training corpus"
+    ),
+    "prototypicality": View(
+        "prototypicality",
+        "Class counts and distances between the class centres",
+        "Noise is the distance expected if the classes did not differ.",
+        keys="corpus",
+        values="negative positive distance noise_distance",
+        across="dimension",
+    ),
+    "correlations": View(
+        "correlations",
+        "Correlation of a corpus's prototypicality with its mean UA",
+        "The corrected p allows for testing each dimension.",
+        keys="dimension corpora",
+        values="spearman p p_corrected",
+        decimals=2,
+    ),
+    "by_sex": View(
+        "by_sex",
+        "UA (%) by the sex of the test speakers",
+        f"The mean is over the corpora in which both sexes have every class. {INTERVALS}",
+        keys="test training percent",
+        values="ua",
+        across="dimension sex",
+    ),
+    "confusions": View(
+        "confusions",
+        "Confusions of emotion categories",
+        "Per cent of the items of a true category (rows) recognised as each category (columns).",
+        keys="test truth",
+        values="share",
+        across="predicted",
+        split="experiment training",
+    ),
+    "prototypical_items": View(
+        "prototypical_items",
+        "The most and least prototypical items",
+        "Ranked within their class by distance from the centre of the opposite class. A faulty"
+        " recording is far from everything, so listen to both ends.",
+        keys="dimension label end rank",
+        values="item speaker distance",
+        split="experiment corpus",
+    ),
+}
+
+FUSION_VIEWS = {
+    "fusion_corpora": View(
+        "fusion_corpora",
+        "The rated corpora",
+        "Table 1 of Chang and Lee. Ratings are on a scale of 1 to 5.",
+        keys="corpus protocol",
+        values="language speakers groups folds items minutes arousal_mean arousal_sd"
+        " valence_mean valence_sd",
+        decimals=2,
+    ),
+    "fusion_systems": View(
+        "fusion_systems",
+        "Spearman's \N{GREEK SMALL LETTER RHO} of every system",
+        "Table 2 of Chang and Lee. B1 uses the corpus's own mixture, B2 the joint one, and MP"
+        " selects features. DC, DX and DO add perspectives from the other corpora. Kernel mean and"
+        " MP+shuffled are controls; training mean is the score of a model that ignores the audio.",
+        keys="corpus dimension protocol",
+        values=" ".join([*SYSTEMS, "training_mean", "relative_gain"]),
+        decimals=3,
+    ),
+    "fusion_kept": View(
+        "fusion_systems",
+        "Per cent of the features that each perspective kept",
+        "The median over folds, with the range where they differ.",
+        keys="corpus dimension protocol",
+        values=" ".join(f"percent_{perspective}" for perspective in PERSPECTIVES),
+    ),
+    "fusion": View(
+        "fusion",
+        "Each system, and its gain over MP",
+        f"{INTERVALS} Gains are paired, and p is corrected by Holm's method.",
+        keys="system role protocol",
+        values="spearman gain p p_holm",
+        split="experiment corpus dimension",
+        decimals=3,
+    ),
+    "fusion_agreement": View(
+        "fusion_agreement",
+        "Agreement of the main labels with the derived ones",
+        f"Table 3 of Chang and Lee, top. {INTERVALS}",
+        keys="corpus perspective helper protocol",
+        values="spearman",
+        across="dimension",
+        decimals=3,
+    ),
+    "fusion_descriptors": View(
+        "fusion_descriptors",
+        "The descriptors with the most selected dimensions",
+        "Table 3 of Chang and Lee, bottom.",
+        keys="rank protocol",
+        values="descriptor",
+        across="perspective helper",
+        split="experiment corpus dimension",
+    ),
+    "fusion_percents": View(
+        "fusion_percents",
+        "Per cent of the features kept in each fold",
+        "",
+        keys="fold protocol",
+        values="percent",
+        across="perspective helper",
+        split="experiment corpus dimension",
+    ),
+    "fusion_mixtures": View(
+        "fusion_mixtures",
+        "The Gaussian mixtures",
+        "",
+        keys="mixture corpus fold protocol",
+        values="frames iterations converged",
+    ),
+}
+
+CORPUS_VIEWS = {
+    "corpora": View(
+        "corpora",
+        "The corpora",
+        "Table 1 of Schuller et al. Items, classes and minutes count usable items only.",
+        keys="corpus",
+        values=f"language speech items left_out {CLASS_COUNTS} minutes speakers female male khz",
+        split="",
+    ),
+    "published_corpora": View(
+        "published_corpora",
+        "The corpora beside the published Table 1",
+        "Published figures are those of Schuller et al. (2011).",
+        keys="corpus source",
+        values=f"items {CLASS_COUNTS} minutes female male khz",
+        split="",
+        decimals=0,
+    ),
+    "left_out": View(
+        "left_out",
+        "Items left out",
+        "Unusable items are in no model or score. One whose audio is in another corpus too is not"
+        " scored for the models of that corpus.",
+        keys="corpus",
+        values="items usable left_out reasons in_other_corpora",
+        split="",
+    ),
+    "audit": View("audit", "Findings of the audit", "", "corpus", "item detail", split="finding"),
+}
+
+VIEWS = CORPUS_VIEWS | CROSS_CORPUS_VIEWS | FUSION_VIEWS
