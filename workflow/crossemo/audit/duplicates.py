@@ -15,8 +15,8 @@ from crossemo.audit.neighbours import distance, near_pairs
 Table = Mapping[str, Any]
 
 # A landmark in step counts by how much nearer than `TELLING` it is. Different takes in the eight
-# open corpora never reach half of the evidence that is enough.
-TELLING = 0.5
+# open corpora reach about half of the evidence that is enough.
+TELLING = 0.48
 ENOUGH_EVIDENCE = 0.16
 # A held tone is like any other of its pitch, so only a nearly exact match tells anything.
 TELLING_IF_STEADY = 0.1
