@@ -7,6 +7,7 @@ TABLE = "results/tables/{table}.csv"
 CORPUS_TABLES = ["corpora", "published_corpora"]
 TABLE_NAMES = [
     *CORPUS_TABLES,
+    *["audit", "left_out"],
     *(SCORE_TABLES if plan.cross_corpus else []),
     *(FUSION_COLUMNS if plan.fusion else []),
 ]
@@ -15,11 +16,8 @@ SCORED_CORPORA = sorted({corpus for name in plan.cross_corpus for corpus in plan
 SCORED_ITEMS = sum(plan.corpora[corpus].items for corpus in SCORED_CORPORA)
 
 
-def table_files(names):
-    return [
-        report(TABLE.format(table=name), category="Tables", labels={"table": name})
-        for name in names
-    ]
+def table_file(name):
+    return report(TABLE.format(table=name), category="Tables", labels={"table": name})
 
 
 rule tables:
@@ -33,7 +31,7 @@ rule describe_corpora:
         labels=collect("results/labels/{corpus}.parquet", corpus=plan.corpora),
         audio=collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora),
     output:
-        tables=table_files(CORPUS_TABLES),
+        tables=[table_file(name) for name in CORPUS_TABLES],
     log:
         "results/logs/describe_corpora.log",
     localrule: True
@@ -54,7 +52,7 @@ rule score_pairs:
         labels=collect("results/labels/{corpus}.parquet", corpus=SCORED_CORPORA),
         audio=collect("results/work/audio/{corpus}.parquet", corpus=SCORED_CORPORA),
     output:
-        tables=table_files(SCORE_TABLES),
+        tables=[table_file(name) for name in SCORE_TABLES],
     log:
         "results/logs/score_pairs.log",
     conda:
