@@ -1,22 +1,28 @@
 """The nested protocol at the paper's size, through Snakemake and as a plain script.
 
-    python tests/benchmarks/fusion.py [--plain-folds N] [--folder DIR]
+    python tests/benchmarks/fusion.py [--folds N] [--folder DIR]
 
-The frames are generated. Crossemo runs every fold; the plain script runs N folds of each corpus,
-and its cost is scaled up to all of them.
+The frames are generated. Both sides are timed on N folds of each corpus and scaled up to all 30;
+with `--folds 22`, nothing is scaled. Crossemo's steps after the mixtures always run on every fold.
 """
 
 import argparse
 import csv
 import json
+import shutil
 import sys
 import tempfile
+from contextlib import chdir
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import soundfile
 from measure import Cost, measure, print_costs
 
+from crossemo.config import validate
+from crossemo.planning.mixtures import KINDS, mixtures_for, overlap_name
+from crossemo.planning.study import plan_study
 from crossemo.provenance import PROJECT
 from crossemo.storage import Matrix, write_features
 
@@ -25,6 +31,10 @@ CORPORA = {"cit": (90, 8), "ntua": (204, 22)}
 FRAMES = 3 * 60 * 60
 SESSIONS_PER_SHARD = 20
 SOUNDS, WIDTH = 60, 45
+CONFIG = {
+    "corpora": {corpus: {"sheet": f"{corpus}.csv"} for corpus in CORPORA},
+    "experiments": {"paper": {"study": "fusion"}},
+}
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
@@ -68,15 +78,39 @@ def snakemake(folder, *targets):
 def prepare(folder):
     random = np.random.default_rng(1)
     sheets = {corpus: write_corpus(folder, corpus, random) for corpus in CORPORA}
-    config = {
-        "corpora": {corpus: {"sheet": f"{corpus}.csv"} for corpus in CORPORA},
-        "experiments": {"paper": {"study": "fusion"}},
-    }
-    (folder / "study.json").write_text(json.dumps(config))
-    snakemake(folder, "features", "corpora")
+    (folder / "study.json").write_text(json.dumps(CONFIG))
+    # Folds and checks are made here too, so that their cost is not scaled with the mixtures'.
+    folds = [f"results/work/fusion/folds/{c}/{dyads}.parquet" for c, (_, dyads) in CORPORA.items()]
+    overlap = f"results/work/fusion/overlap/{overlap_name(list(CORPORA))}"
+    snakemake(folder, "features", overlap, *folds)
     for corpus, rows in sheets.items():
         path = folder / "results" / "features" / "frames" / f"{corpus}.parquet"
         write_features(path, frame_blocks(rows, random), {})
+
+
+def workflow(folder, folds):
+    with chdir(folder):
+        plan, _ = plan_study(validate(CONFIG))
+    costs, scales = [], []
+    for corpus, (_, dyads) in CORPORA.items():
+        timed = min(folds, dyads)
+        names = [mixtures_for(plan, "paper", corpus, kind).name for kind in KINDS]
+        patterns = [
+            f"results/work/fusion/{part}/{name}/{{}}.{end}"
+            for name in names
+            for part, end in (("mixtures", "parquet"), ("vectors", "arrow"))
+        ]
+        costs.append(
+            snakemake(folder, *(p.format(fold) for p in patterns for fold in range(timed)))
+        )
+        scales.append(dyads / timed)
+        # Copies stand in for the other folds: they cost the later steps the same.
+        for pattern, fold in product(patterns, range(timed, dyads)):
+            shutil.copy(folder / pattern.format(0), folder / pattern.format(fold))
+    costs.append(snakemake(folder, "fusion"))
+    print_costs("Crossemo's parts, unscaled", dict(zip([*CORPORA, "the rest"], costs, strict=True)))
+    wall, cpu = np.dot([*scales, 1], [[cost.wall, cost.cpu] for cost in costs])
+    return Cost(wall, cpu, max(cost.peak_mb for cost in costs))
 
 
 def plain(folder, folds):
@@ -90,7 +124,7 @@ def plain(folder, folds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--plain-folds", type=int, default=1)
+    parser.add_argument("--folds", type=int, default=1)
     parser.add_argument("--folder", type=Path, help="an empty folder in which to keep the files")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
@@ -98,10 +132,8 @@ def main():
         folder.mkdir(exist_ok=True)
         prepare(folder)
         costs = {
-            "crossemo, 30 folds": snakemake(folder, "fusion"),
-            f"plain script, scaled from {2 * options.plain_folds} folds": plain(
-                folder, options.plain_folds
-            ),
+            "crossemo": workflow(folder, options.folds),
+            "plain script": plain(folder, options.folds),
         }
     print_costs("Fusion at the paper's size, one core", costs)
 

@@ -48,18 +48,27 @@ def published_labels(wildcards):
     return RATINGS.format(corpus=wildcards.corpus) if published else []
 
 
+def fusion_figure(figure):
+    pdf, svg = (
+        FUSION_FIGURE.format(experiment="{experiment}", figure=figure, format=f)
+        for f in ("pdf", "svg")
+    )
+    labels = {"experiment": "{experiment}", "figure": f"fusion_{figure}"}
+    return [pdf, report(svg, category="Figures", labels=labels)]
+
+
 def kernel_mb(wildcards):
     """A few copies of the largest corpus's vectors, and of its kernel."""
     largest = max(plan.corpora_of(wildcards.experiment), key=lambda c: plan.corpora[c].items)
     components = plan.fusion[wildcards.experiment].mixture.components
-    return 5 * vectors_mb(largest, components) + 32e-6 * plan.corpora[largest].items ** 2
+    return 4 * vectors_mb(largest, components) + 20e-6 * plan.corpora[largest].items ** 2
 
 
 def kernel_seconds(experiment, corpus, fits):
     """For each fold and dimension, one kernel and `fits` SVRs."""
     fusion, items = plan.fusion[experiment], plan.corpora[corpus].items
-    kernel = 2.5e-9 * fusion.mixture.components * items * (items + 300)
-    each = kernel + fits * (1e-7 * items**2 + 0.002)
+    kernel = 1.2e-9 * fusion.mixture.components * items * (items + 300)
+    each = kernel + fits * (2e-8 * items**2 + 0.002)
     return fold_count(plan, experiment, corpus) * len(fusion.dimensions) * each
 
 
@@ -83,8 +92,7 @@ wildcard_constraints:
 
 rule fusion:
     input:
-        # Tables of an experiment that has been removed are emptied, not left.
-        FUSION_TABLES if plan.fusion or Path(FUSION_TABLES[0]).exists() else [],
+        FUSION_TABLES if plan.fusion else [],
         collect(
             FUSION_FIGURE,
             experiment=plan.fusion,
@@ -202,7 +210,7 @@ rule tabulate_fusion:
         spec=spec_path("fusion/tables"),
         scores=collect(FUSION_SCORES, experiment=plan.fusion),
     output:
-        tables=FUSION_TABLES,
+        tables=[report(f, category="Tables", labels={"table": Path(f).stem}) for f in FUSION_TABLES],
     log:
         "results/logs/tabulate_fusion.log",
     localrule: True
@@ -221,8 +229,8 @@ rule plot_fusion:
         labels=lambda w: per_corpus(RATINGS, w.experiment),
         folds=folds_files,
     output:
-        ratings=multiext("results/figures/{experiment}/fusion_ratings", ".pdf", ".svg"),
-        gains=multiext("results/figures/{experiment}/fusion_gains", ".pdf", ".svg"),
+        ratings=fusion_figure("ratings"),
+        gains=fusion_figure("gains"),
     log:
         "results/logs/plot_fusion/{experiment}.log",
     localrule: True

@@ -9,8 +9,7 @@ from crossemo.errors import InputError
 from crossemo.fusion.fisher import descriptors_in
 from crossemo.fusion.joining import for_items, partly_rated, rated, stacked, where
 from crossemo.fusion.perspectives import Rated, View
-from crossemo.fusion.ranking import by_descriptor, selected
-from crossemo.fusion.selection import Choice, choose_nested, choose_published, view_of
+from crossemo.fusion.selection import Choice, choose_nested, choose_published, summary, view_of
 from crossemo.fusion.vectors import read_vectors
 from crossemo.job import Spec, run
 from crossemo.seeds import generator
@@ -62,24 +61,15 @@ def main(
         task = f"corpus {corpus!r}, {dimension}, {perspective}" + (helper and f" from {helper!r}")
         try:
             for fold, choice in choices(dimension, helper):
-                mask, source = selected(choice.f, choice.percent), (dimension, helper)
-                counts = by_descriptor(mask, len(descriptors)).sum(axis=0)
-                mean_f = by_descriptor(choice.f.clip(0), len(descriptors)).mean(axis=0)
-                rows.append((*source, fold, choice.percent, mask.astype(np.uint8), counts, mean_f))
+                source, own = {"dimension": dimension, "helper": helper}, assigned["fold"] == fold
+                rows.append(source | {"fold": fold} | summary(choice, len(descriptors)))
                 if helper and choice.view.vectors is None:
-                    held_out = assigned["fold"] == fold
-                    labels.append(
-                        {"dimension": dimension, "helper": helper}
-                        | {
-                            "item": assigned["item"][held_out],
-                            "label": choice.view.labels[held_out],
-                        }
-                    )
+                    items, values = assigned["item"][own], choice.view.labels[own]
+                    labels.append(source | {"item": items, "label": values})
         except InputError as error:
             raise InputError(f"{task}: {error}") from None
         logger.info("%s: features selected", task)
-    names = ["dimension", "helper", "fold", "percent", "selected", "counts", "mean_f"]
-    columns = dict(zip(names, map(np.array, zip(*rows, strict=True)), strict=True))
+    columns = {name: np.array([row[name] for row in rows]) for name in rows[0]}
     write_columns(selection, columns, {"descriptors": descriptors, **spec})
     write_columns(derived, stacked(labels, ["dimension", "helper", "item", "label"]), spec)
 

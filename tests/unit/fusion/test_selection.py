@@ -11,7 +11,14 @@ from crossemo.errors import InputError
 from crossemo.fusion.perspectives import FROM_HELPERS, PERSPECTIVES, Rated, View, cos_dist, x_pred
 from crossemo.fusion.prediction import feature_weights, predict_withheld
 from crossemo.fusion.ranking import f_values, fused_kernel, growing_kernels, ranked, selected
-from crossemo.fusion.selection import best_percent, choose_nested, choose_published, view_of
+from crossemo.fusion.selection import (
+    Choice,
+    best_percent,
+    choose_nested,
+    choose_published,
+    summary,
+    view_of,
+)
 from crossemo.fusion.systems import CONTROLS, HEADLINE, SYSTEMS
 
 SETTINGS = {"neighbours": 5, "inner_folds": 5, "svr": {"c": 1.0, "epsilon": 0.1}}
@@ -147,6 +154,14 @@ def test_other_ranks_on_the_helper_and_shuffled_permutes_the_training_labels():
     shuffled = view_of("shuffled", target, None, SETTINGS, random).labels
     assert sorted(shuffled[8:]) == sorted(target.ratings[8:])
     assert (shuffled[8:] != target.ratings[8:]).mean() > 0.8
+
+
+def test_selected_features_are_counted_for_their_descriptor():
+    # Four components of three descriptors; the last feature is constant.
+    f = np.array([0, 9, 1, 0, 8, 7, 0, 3, 0, 4, 0, -1.0])
+    found = summary(Choice(View(np.empty(0)), f, 25), descriptors=3)
+    assert list(np.flatnonzero(found["selected"])) == [1, 4, 5]
+    assert (list(found["counts"]), list(found["mean_f"])) == ([0, 2, 1], [1, 5, 2])
 
 
 def test_a_constant_derived_label_is_refused():

@@ -53,8 +53,3 @@ def fused_kernel(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """A sum of linear kernels on subsets of the features; `weights` is the sum of their masks."""
     scaled = vectors * np.sqrt(weights).astype(vectors.dtype)
     return np.asarray(scaled @ scaled.T, float)
-
-
-def by_descriptor(values: np.ndarray, descriptors: int) -> np.ndarray:
-    """A value per feature as a column per frame descriptor."""
-    return values.reshape(-1, descriptors)

@@ -9,7 +9,7 @@ import numpy as np
 from crossemo.errors import InputError
 from crossemo.fusion.folds import assign_folds
 from crossemo.fusion.perspectives import FROM_HELPERS, MAIN, Rated, View
-from crossemo.fusion.ranking import f_values, growing_kernels
+from crossemo.fusion.ranking import f_values, growing_kernels, selected
 from crossemo.fusion.svr import predict_held_out
 from crossemo.statistics.correlation import spearman
 
@@ -84,6 +84,17 @@ def best_percent(
             row[held_out] = predict_held_out(kernel, target.ratings, held_out, **svr)
     scores = [spearman(target.ratings, row) for row in predictions]
     return percents[int(np.nan_to_num(scores, nan=-1).round(12).argmax())]
+
+
+def summary(choice: Choice, descriptors: int) -> dict[str, Any]:
+    """The selected features and, per frame descriptor, how many of them it has and its mean F."""
+    mask = selected(choice.f, choice.percent)
+    return {
+        "percent": choice.percent,
+        "selected": mask.astype(np.uint8),
+        "counts": mask.reshape(-1, descriptors).sum(axis=0),
+        "mean_f": choice.f.clip(0).reshape(-1, descriptors).mean(axis=0),
+    }
 
 
 def _rank(target: Rated, view: View, rows: np.ndarray) -> np.ndarray:
