@@ -6,6 +6,11 @@ from crossemo.audit import publishing
 INSPECTED = collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora)
 
 
+def inspection_mb(wildcards):
+    corpus = plan.corpora[wildcards.corpus]
+    return 0.02 * corpus.longest_seconds + 0.004 * corpus.items
+
+
 # Trains nothing, and passes no check. It writes the files of `tabulate_audit` ahead of that rule.
 rule audit:
     input:
@@ -37,7 +42,7 @@ rule inspect_audio:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(lambda w: 0.1 * plan.corpora[w.corpus].longest_seconds),
+        mem_mb=memory(inspection_mb),
         runtime=minutes(lambda w: 0.002 * plan.corpora[w.corpus].seconds),
     params:
         arguments,

@@ -10,6 +10,7 @@ from crossemo.audit.inspection import inspect_clips
 from crossemo.audit.landmarks import LANDMARK
 from crossemo.demo.catalogue import CORPORA
 from crossemo.demo.synthesis import record, speaker, utter
+from crossemo.errors import InputError
 from recordings import encode, resampled, voice, write
 
 COPIES = {
@@ -125,6 +126,13 @@ def test_unusable_items_and_empty_corpora_match_nothing(tmp_path):
     broken = inspect({"a": tmp_path / "absent", "b": tmp_path / "absent"})
     assert same_audio(broken, broken) == []
     assert same_audio(inspect({}), inspect({"c": write(tmp_path / "c", voice())})) == []
+
+
+def test_too_many_copies_of_one_recording_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("crossemo.audit.duplicates.MOST_PAIRS", 1_000)
+    path = write(tmp_path / "a.wav", voice())
+    with pytest.raises(InputError, match=r"a\.wav.*`start` and `end`"):
+        find_matches([inspect(dict.fromkeys(range(100), path))])
 
 
 def test_time_grows_about_linearly():

@@ -4,13 +4,14 @@ import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import chain, combinations, product
 from typing import Any
 
 import numpy as np
 
 from crossemo.audit.landmarks import LANDMARK
 from crossemo.audit.neighbours import distance, near_pairs
+from crossemo.errors import InputError
 
 Table = Mapping[str, Any]
 
@@ -23,6 +24,8 @@ TELLING_IF_STEADY = 0.1
 SHIFT_SECONDS = 0.012
 # Spans of one file may touch by this much, as neighbouring turns do.
 TOUCHING_SECONDS = 0.1
+# Pairs grow with the square of the number of copies.
+MOST_PAIRS, PAIRS_PER_UTTERANCE = 1_000_000, 20
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,17 @@ def find_matches(tables: Sequence[Table], within_tables: bool = True) -> list[Ma
     """Every pair of items that share audio, once and in order."""
     utterances = [part for number, table in enumerate(tables) for part in _parts(number, table)]
     shares: dict[tuple[tuple[int, str], tuple[int, str]], float] = {}
-    for search in (_overlapping_spans, _alike_in_sound):
-        for one, other, share in search(utterances):
-            first, second = sorted([one.owner, other.owner])
-            if first != second and (within_tables or first[0] != second[0]):
-                shares[first, second] = max(share, shares.get((first, second), 0))
+    found = chain(_overlapping_spans(utterances), _alike_in_sound(utterances))
+    for count, (one, other, share) in enumerate(found):
+        if count > MOST_PAIRS + PAIRS_PER_UTTERANCE * len(utterances):
+            raise InputError(
+                f"more than {MOST_PAIRS:,} pairs of items hold the same audio, such as "
+                f"{one.owner[1]!r} and {other.owner[1]!r} ({one.path}). If they are meant to be "
+                "parts of a recording, their sheet needs the columns `start` and `end`"
+            )
+        first, second = sorted([one.owner, other.owner])
+        if first != second and (within_tables or first[0] != second[0]):
+            shares[first, second] = max(share, shares.get((first, second), 0))
     return [Match(*owners, shares[owners]) for owners in sorted(shares)]
 
 

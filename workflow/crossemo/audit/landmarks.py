@@ -52,8 +52,9 @@ def _peaks(samples: np.ndarray) -> np.ndarray:
     steps = samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
     loudness = np.convolve(np.einsum("ij,ij->i", steps, steps), SMOOTHING, "same")
     edge = MARGIN // STEP
-    here, before = loudness[edge:-edge], loudness[edge - 1 : -edge - 1]
-    peaks = edge + np.flatnonzero((here > before) & (here > QUIETEST_PEAK * here.max()))
+    before, here, after = (loudness[edge + step : step - edge] for step in (-1, 0, 1))
+    loud = here > QUIETEST_PEAK * here.max()
+    peaks = edge + np.flatnonzero((here > before) & (here >= after) & loud)
     around = loudness[peaks[:, None] + np.arange(-PEAK_STEPS, PEAK_STEPS + 1)]
     peaks = peaks[around.argmax(axis=1) == PEAK_STEPS]
     # The top of a parabola through three steps, so that a cut between steps moves no landmark.
