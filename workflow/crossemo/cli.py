@@ -4,7 +4,9 @@ import argparse
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
+from crossemo.errors import InputError
 from crossemo.provenance import PROJECT
 
 
@@ -18,9 +20,46 @@ def main() -> None:
         add_help=False,
         help="run a study (--configfile study.yaml) or the demo; arguments pass to Snakemake",
     )
+    _add_predict(commands)
     if sys.argv[1:2] == ["run"]:
         os.execv(sys.executable, snakemake_command(sys.argv[2:]))
-    parser.parse_args()
+    arguments = parser.parse_args()
+    # Imported here, so that `run` and `--help` need not wait for numpy.
+    from crossemo.recogniser.command import run_predict
+
+    try:
+        sys.exit(run_predict(arguments))
+    except InputError as error:
+        sys.exit(f"crossemo: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        # The reader, such as `head`, has left. Python would complain again as it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+
+
+def _add_predict(commands: Any) -> None:
+    predict = commands.add_parser(
+        "predict",
+        help="label recordings with a trained model",
+        description="Label recordings, and print CSV: file, label, score, flag, error.",
+        epilog="The exit status is 1 if any file got an error in place of a label.",
+    )
+    predict.add_argument("model", help="a folder such as results/models/best/arousal")
+    predict.add_argument("audio", nargs="+", help="files, or folders to search for audio")
+    predict.add_argument(
+        "--adapt",
+        action="store_true",
+        help="adapt to the batch; only for many files of one origin that span the classes",
+    )
+    predict.add_argument(
+        "--speaker",
+        metavar="REGEX",
+        help="adapt to each speaker too, whom the pattern's first group finds in a file's path",
+    )
+    predict.add_argument("--jobs", type=int, help="worker processes (default: one per core)")
+    predict.add_argument("--quiet", action="store_true", help="no progress or model summary")
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """The whole config as one typed model, from which the schema and the defaults come."""
 
+import re
 from collections.abc import Mapping as AnyMapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -10,9 +11,10 @@ from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Mapping
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.errors import InputError, unknown
+from crossemo.features.encoder_settings import EncoderSet
 from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet, OpenSmileSet
 from crossemo.fusion.settings import FusionSettings
-from crossemo.settings import Name, Settings
+from crossemo.settings import NAME_PATTERN, Name, Settings
 
 STUDIES = ("cross_corpus", "fusion")
 # `pairs.csv` has these in its `train` column.
@@ -37,6 +39,7 @@ class Config(Settings):
     feature_sets: dict[Name, FeatureSet] = Field({})
     mapping: Mapping = Field(DEFAULT_MAPPING)
     unusable: Literal["stop", "leave_out"] = "stop"
+    gpus: int = Field(0, ge=0, le=1)
     seed: int = Field(0, ge=0)
 
     def feature_set(self, features: str) -> tuple[str, FeatureSet]:
@@ -47,6 +50,10 @@ class Config(Settings):
         if features.lower().endswith(".conf"):
             name = "_".join(Path(features).name.replace(".", " ").split())
             return name, OpenSmileSet(opensmile=features)
+        if "/" in features:
+            encoder = EncoderSet(encoder=features)
+            built_in = [name for name, one in BUILT_IN.items() if one == encoder]
+            return next(iter(built_in), "_".join(re.findall(NAME_PATTERN, features))), encoder
         raise ValueError(unknown("feature set", features, known.keys() - {FRAMES}))
 
     @model_validator(mode="after")
@@ -114,8 +121,8 @@ def check_spelling(file: Path) -> None:
 
 def _explain(error: Any) -> str:
     place = [str(part) for part in error["loc"] if part != "[key]"]
-    if place[:1] == ["experiments"]:
-        del place[2:3]  # The study's tag.
+    if place[:1] in (["experiments"], ["feature_sets"]):
+        del place[2:3]  # The tag of the study, or of the kind of feature set.
     context = error.get("ctx", {})
     if error["type"] == "literal_error":
         choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")

@@ -1,7 +1,15 @@
 # Needs: each corpus's feature matrix and labels.
 # Makes: a model per corpus and share, and results/predictions/ for each ordered pair.
 
-from itertools import permutations
+from crossemo.dimensions import EMOTION
+from crossemo.planning.training import training_mb, training_seconds
+from crossemo.scoring.systems import FULL_SHARE, POOLED, VOTE, training_corpora
+
+LABELS = "results/labels/{corpus}.parquet"
+PREDICTIONS = "results/predictions/{experiment}/{train}/{test}.parquet"
+RANKING = "results/work/prototypicality/{experiment}/{corpus}.parquet"
+CORPUS_MODEL = "results/work/models/{experiment}/{corpus}/{percent}.parquet"
+TARGET_MODEL = "results/work/targeted/{experiment}/{train}/{test}/{percent}.parquet"
 
 
 def matrix_file(experiment, corpus):
@@ -12,26 +20,67 @@ def corpus_mb(wildcards):
     return plan.matrix_mb(plan.features_of(wildcards.experiment), wildcards.corpus)
 
 
-def kept_items(wildcards):
-    return plan.corpora[wildcards.corpus].items * int(wildcards.percent) / 100
+def emotions_file(wildcards):
+    """The shared categories. The driver knows them unless a corpus is yet to be fetched."""
+    experiment = plan.cross_corpus[wildcards.experiment]
+    if EMOTION not in experiment.dimensions:
+        return []
+    if any(plan.corpora[corpus].fetched for corpus in experiment.corpora):
+        return f"results/work/emotions/{wildcards.experiment}.json"
+    return spec_path(f"emotions/{wildcards.experiment}")
+
+
+def training_data(experiment, corpora, percent):
+    settings = plan.cross_corpus[experiment]
+    ranked = settings.selector == "prototypicality" and settings.dimensions != [EMOTION]
+    ranks = corpora if ranked and int(percent) < FULL_SHARE else []
+    return {
+        "matrices": [matrix_file(experiment, corpus) for corpus in corpora],
+        "labels": collect(LABELS, corpus=corpora),
+        "rankings": collect(RANKING, experiment=experiment, corpus=ranks),
+    }
+
+
+def model_file(experiment, train, test, percent):
+    """A single corpus's model serves every target, unless its items are chosen by the target."""
+    if train == POOLED or plan.cross_corpus[experiment].selects_by_target(percent):
+        return TARGET_MODEL.format(experiment=experiment, train=train, test=test, percent=percent)
+    return CORPUS_MODEL.format(experiment=experiment, corpus=train, percent=percent)
 
 
 rule predictions:
     input:
         [
-            f"results/predictions/{experiment}/{train}/{test}.parquet"
-            for experiment in plan.cross_corpus
-            for train, test in permutations(plan.corpora_of(experiment), 2)
+            PREDICTIONS.format(experiment=name, train=train, test=test)
+            for name, experiment in plan.cross_corpus.items()
+            for train, test in experiment.pairs
         ],
+
+
+rule share_emotions:
+    input:
+        spec=spec_path("emotions/{experiment}"),
+        labels=lambda w: collect(LABELS, corpus=plan.corpora_of(w.experiment)),
+    output:
+        emotions="results/work/emotions/{experiment}.json",
+    log:
+        "results/logs/share_emotions/{experiment}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        arguments,
+    shell:
+        SCRIPT
 
 
 rule rank_items:
     input:
         spec=spec_path("rank/{experiment}"),
         matrix=lambda w: matrix_file(w.experiment, w.corpus),
-        labels="results/labels/{corpus}.parquet",
+        labels=LABELS,
     output:
-        ranking="results/work/prototypicality/{experiment}/{corpus}.parquet",
+        ranking=RANKING,
     log:
         "results/logs/rank_items/{experiment}/{corpus}.log",
     conda:
@@ -48,11 +97,11 @@ rule rank_items:
 
 rule train_model:
     input:
+        unpack(lambda w: training_data(w.experiment, [w.corpus], w.percent)),
         spec=spec_path("train/{experiment}"),
-        matrix=lambda w: matrix_file(w.experiment, w.corpus),
-        ranking="results/work/prototypicality/{experiment}/{corpus}.parquet",
+        emotions=emotions_file,
     output:
-        model="results/work/models/{experiment}/{corpus}/{percent}.parquet",
+        model=CORPUS_MODEL,
     log:
         "results/logs/train_model/{experiment}/{corpus}/{percent}.log",
     priority: 10
@@ -60,8 +109,8 @@ rule train_model:
         ENVIRONMENT
     threads: 1
     resources:
-        mem_mb=memory(lambda w: 4 * corpus_mb(w) + 12e-6 * kept_items(w) ** 2),
-        runtime=minutes(lambda w: 5e-7 * kept_items(w) ** 2),
+        mem_mb=memory(lambda w: training_mb(plan, w.experiment, [w.corpus], w.percent)),
+        runtime=minutes(lambda w: training_seconds(plan, w.experiment, [w.corpus], w.percent)),
     params:
         arguments,
     shell:
@@ -72,14 +121,18 @@ rule train_model:
 rule predict_pair:
     input:
         spec=spec_path("predict/{experiment}"),
-        models=lambda w: collect(
-            "results/work/models/{experiment}/{train}/{percent}.parquet",
-            percent=plan.cross_corpus[w.experiment].percents,
-            **w,
-        ),
+        models=lambda w: [
+            model_file(**w, percent=percent)
+            for percent in plan.cross_corpus[w.experiment].percents
+        ],
         matrix=lambda w: matrix_file(w.experiment, w.test),
+        speakers=lambda w: (
+            f"results/work/speakers/{w.test}.parquet"
+            if plan.cross_corpus[w.experiment].by_speaker
+            else []
+        ),
     output:
-        predictions="results/predictions/{experiment}/{train}/{test}.parquet",
+        predictions=PREDICTIONS,
     log:
         "results/logs/predict_pair/{experiment}/{train}/{test}.log",
     localrule: True

@@ -1,6 +1,7 @@
 # Needs: each corpus's clips.
 # Makes: results/features/{feature_set}/{corpus}.parquet, which experiments share.
 
+from crossemo.features.encoder_settings import EncoderSet
 from crossemo.features.settings import FRAMES
 
 
@@ -33,8 +34,31 @@ rule features:
         ],
 
 
+def encodes(wildcards):
+    return isinstance(plan.feature_sets[wildcards.feature_set], EncoderSet)
+
+
+# Compute nodes often have no network, and a bad encoder should fail once and not in every shard.
+rule fetch_encoder:
+    input:
+        spec=spec_path("extract/{feature_set}"),
+    output:
+        loaded="results/work/encoders/{feature_set}",
+    log:
+        "results/logs/fetch_encoder/{feature_set}.log",
+    priority: 90
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        arguments,
+    shell:
+        SCRIPT
+
+
 rule extract_features:
     input:
+        encoder=lambda w: f"results/work/encoders/{w.feature_set}" if encodes(w) else [],
         spec=spec_path("extract/{feature_set}"),
         clips=lambda w: clip_listing(w.corpus, w.shard),
     output:
@@ -49,6 +73,7 @@ rule extract_features:
     resources:
         mem_mb=memory(shard_mb),
         runtime=minutes(shard_seconds),
+        gpu=lambda w: plan.config.gpus if encodes(w) else 0,
     params:
         arguments,
     shell:

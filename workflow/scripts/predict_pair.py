@@ -1,32 +1,26 @@
 from pathlib import Path
 
-import numpy as np
-
-from crossemo.cross_corpus.normalisation import per_corpus
-from crossemo.dimensions import CLASSES
+from crossemo.cross_corpus.decisions import write_predictions
+from crossemo.cross_corpus.heads import read_heads
+from crossemo.cross_corpus.prediction import Target
 from crossemo.job import Spec, run
-from crossemo.storage import read_columns, read_matrix, read_settings, write_columns
+from crossemo.storage import read_columns, read_matrix, rows_of
 
 
-def main(spec: Spec, models: list[Path], matrix: Path, predictions: Path) -> None:
-    raw = read_matrix(matrix)
-    features, count = per_corpus(raw.values), len(raw.items)
-    parts = []
+def main(
+    spec: Spec, models: list[Path], matrix: Path, speakers: Path | None, predictions: Path
+) -> None:
+    raw, voices = read_matrix(matrix), None
+    if speakers:
+        listed = read_columns(speakers)
+        voices = listed["speaker"][rows_of(raw.items, listed["item"])]
+    target = Target(raw.values, voices, spec["normalisation"], spec["adaptation"])
+    decided, classes = {}, {}
     for path in models:
-        model, percent = read_columns(path), read_settings(path)["percent"]
-        for dimension, weights, bias in zip(*model.values(), strict=True):
-            scores = features @ weights.astype(np.float32) + np.float32(bias)
-            parts.append(
-                {
-                    "item": np.array(raw.items, object),
-                    "dimension": np.full(count, dimension, object),
-                    "percent": np.full(count, percent),
-                    "label": np.array(CLASSES[dimension], object)[(scores > 0).astype(int)],
-                    "score": scores,
-                }
-            )
-    columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
-    write_columns(predictions, columns, spec)
+        for dimension, head in read_heads(path).items():
+            decided[int(path.stem), dimension] = target.decide(head)
+            classes[dimension] = head.classes
+    write_predictions(predictions, raw.items, decided, classes, spec)
 
 
 if __name__ == "__main__":

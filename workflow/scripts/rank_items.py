@@ -20,7 +20,7 @@ def main(spec: Spec, matrix: Path, labels: Path, corpus: str, ranking: Path) -> 
     features, items = per_corpus(raw.values), np.array(raw.items, object)
     label_rows = rows_of(items, labelled["item"])
     parts, summary = [], {}
-    for dimension in spec["dimensions"]:
+    for dimension in filter(CLASSES.__contains__, spec["dimensions"]):
         classes = labelled[class_column(dimension)][label_rows]
         known = np.isin(classes, CLASSES[dimension])
         positive = classes[known] == CLASSES[dimension][1]

@@ -1,5 +1,6 @@
 """Z-normalisation, by which the paper brings corpora into one feature space."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -27,6 +28,14 @@ class Moments:
             squares += np.einsum("ij,ij->j", block, block)
         shift = total / len(values)
         return cls(origin + shift, np.sqrt(np.maximum(squares / len(values) - shift**2, 0)))
+
+    @classmethod
+    def pooled(cls, corpora: Sequence["Moments"]) -> "Moments":
+        """The moments of corpora together, each counting alike whatever its size."""
+        means = np.array([corpus.mean for corpus in corpora])
+        offsets = means - means[0]
+        within = np.mean([corpus.deviation**2 for corpus in corpora], axis=0)
+        return cls(means[0] + offsets.mean(axis=0), np.sqrt(within + offsets.var(axis=0)))
 
     def normalise(self, values: np.ndarray) -> np.ndarray:
         """Z-scores as float32. A constant column becomes 0."""

@@ -33,6 +33,17 @@ def instance_prototypicality(
     )
 
 
+def distance_from_other_classes(features: np.ndarray, classes: np.ndarray) -> np.ndarray:
+    """Instance prototypicality for any number of classes: from the nearest other centre."""
+    nearest = np.full(len(features), np.inf)
+    for name in np.unique(classes):
+        rest = classes != name
+        if rest.any():
+            distances = instance_prototypicality(features, rest, class_centres(features, rest))
+            np.minimum(nearest, distances, out=nearest, where=rest)
+    return nearest
+
+
 def noise_distance(width: int, negatives: int, positives: int) -> float:
     """The distance between the centres that is expected when the classes do not differ."""
     return math.sqrt(width * (1 / negatives + 1 / positives))

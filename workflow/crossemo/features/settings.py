@@ -1,9 +1,13 @@
 """The feature sets that a config can name or define."""
 
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Annotated, Any, ClassVar
+
+from pydantic import Discriminator, Tag
 
 from crossemo.errors import InputError
 from crossemo.features.conf_files import MAKERS_SETS, OWN_CONFIGS, OWN_SETS, locate, with_includes
+from crossemo.features.encoder_settings import KNOWN, EncoderSet
 from crossemo.provenance import files_digest
 from crossemo.settings import Settings
 
@@ -43,6 +47,13 @@ class OpenSmileSet(Settings):
             "config_digest": files_digest([*with_includes(config), *OWN_CONFIGS.glob("*.inc")]),
         }
 
+    def portable(self) -> dict[str, Any]:
+        """The definition that gives the same features from any working folder."""
+        own = self.opensmile not in (*OWN_SETS, *MAKERS_SETS)
+        return self.model_dump() | (
+            {"opensmile": str(Path(self.opensmile).absolute())} if own else {}
+        )
+
     def memory_mb(self, longest_seconds: float) -> float:
         """The extractor's own peak, for a shard whose longest item has this length."""
         return 100 + 0.6 * longest_seconds
@@ -51,9 +62,18 @@ class OpenSmileSet(Settings):
         return 0.03 * audio_seconds
 
 
-FeatureSet = OpenSmileSet
+def _kind_of(given: Any) -> str:
+    encodes = "encoder" in given if isinstance(given, dict) else isinstance(given, EncoderSet)
+    return "encoder" if encodes else "opensmile"
+
+
+FeatureSet = Annotated[
+    Annotated[OpenSmileSet, Tag("opensmile")] | Annotated[EncoderSet, Tag("encoder")],
+    Discriminator(_kind_of),
+]
 
 BUILT_IN: dict[str, FeatureSet] = {
     name: OpenSmileSet(opensmile=name, level="lld" if name == FRAMES else "func")
     for name in (*OWN_SETS, *MAKERS_SETS)
 }
+BUILT_IN |= {known.name: EncoderSet(encoder=encoder) for encoder, known in KNOWN.items()}

@@ -39,7 +39,7 @@ def plan_study(config: Config) -> tuple[Plan, Specs]:
 
     specs |= audit_specs(plan, listings)
     specs |= feature_specs(plan)
-    specs |= cross_corpus_specs(plan)
+    specs |= cross_corpus_specs(plan, listings)
     specs |= fusion_specs(plan, listings)
     specs |= report_specs(plan, {name: one.description for name, one in listings.items()}, specs)
     return plan, specs

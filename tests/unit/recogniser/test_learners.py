@@ -1,0 +1,75 @@
+import numpy as np
+import pytest
+from sklearn.linear_model import Ridge
+
+from crossemo.cross_corpus import svm
+from crossemo.cross_corpus.ridge import cell_weights, fit_ridge, held_out_outputs, tune_ridge
+from crossemo.planning.training import GRAM_ITEMS
+
+
+def problem(items, width, seed=0):
+    """Correlated features, and overlapping classes of unequal size."""
+    random = np.random.default_rng(seed)
+    positive = random.random(items) < 0.3
+    features = random.normal(size=(items, 8)) @ random.normal(size=(8, width))
+    features += random.normal(size=(items, width)) + 3
+    features += np.outer(positive, random.normal(size=width)) * 2 / np.sqrt(width)
+    return features.astype(np.float32), positive
+
+
+@pytest.mark.parametrize("c", [0.05, 1])
+def test_the_linear_time_svm_agrees_with_the_exact_one(monkeypatch, c):
+    features, positive = problem(12000, 200)
+    train, test, truth = (features[:1500], positive[:1500], c), features[1500:], positive[1500:]
+    exact = svm.fit_svm(*train)
+    monkeypatch.setattr(svm, "MOST_EXACT_ITEMS", 0)
+    scores = [test @ weights + bias for weights, bias in (exact, svm.fit_svm(*train))]
+    uas = [50 * (np.mean(one[truth] > 0) + np.mean(one[~truth] <= 0)) for one in scores]
+    assert uas[0] > 65
+    assert uas[1] == pytest.approx(uas[0], abs=0.5)
+    assert np.corrcoef(*scores)[0, 1] > 0.999
+
+
+def test_jobs_are_sized_for_the_solver_that_runs():
+    from crossemo.cross_corpus.ridge import TUNING_ITEMS
+
+    assert {"svm": svm.MOST_EXACT_ITEMS, "ridge": TUNING_ITEMS} == GRAM_ITEMS
+
+
+def test_ridge_matches_scikit_learn():
+    features, targets = problem(300, 50)[0], np.arange(300) % 3
+    weights = cell_weights(np.arange(300) // 200, targets)
+    vectors, bias = fit_ridge(features, targets, weights, 1e-2)
+    indicators = np.eye(3)[targets]
+    theirs = Ridge(1e-2 * 50).fit(features.astype(float), indicators, weights)
+    expected = theirs.predict(features) - weights @ indicators
+    np.testing.assert_allclose(features @ vectors.T + bias, expected, atol=1e-3)
+
+
+def test_corpora_weigh_alike_and_their_classes_nearly_so():
+    corpora = np.repeat([0, 1], [1000, 100])
+    targets = np.concatenate([np.arange(1000) < 100, np.arange(100) < 50]).astype(int)
+    weights = cell_weights(corpora, targets)
+    np.testing.assert_allclose(np.bincount(2 * corpora + targets, weights), 0.25, atol=0.006)
+
+
+def test_held_out_outputs_equal_refitting_without_each_fold():
+    random = np.random.default_rng(0)
+    features, truth, folds = (
+        random.normal(size=(30, 9)),
+        random.normal(size=(30, 2)),
+        np.arange(30) % 3,
+    )
+    found = held_out_outputs(features @ features.T + 2 * np.eye(30), truth, folds)
+    for fold in range(3):
+        own = folds == fold
+        refitted = Ridge(2, fit_intercept=False).fit(features[~own], truth[~own])
+        np.testing.assert_allclose(found[own], refitted.predict(features[own]), atol=1e-9)
+
+
+def test_tuning_avoids_a_penalty_that_overfits_and_one_that_learns_nothing():
+    features, positive = problem(200, 190)
+    features += np.outer(positive, np.ones(190)).astype(np.float32) - 3
+    corpora, random = np.arange(200) // 10, np.random.default_rng(0)
+    penalties = [1e-6, 1e-2, 1e3]
+    assert tune_ridge(features, positive * 1, corpora, corpora, penalties, random)[0] == 1e-2

@@ -1,0 +1,1 @@
+"""The model to take away, and its use on new recordings."""

@@ -1,0 +1,26 @@
+"""How far a recording is from all that a model was trained on."""
+
+import numpy as np
+
+from crossemo.cross_corpus.normalisation import BLOCK_ROWS, Moments
+
+# A few wild features, which any new corpus has, must not decide the distance.
+LARGEST_Z = 6
+# Of unseen corpora's items, this many per cent are within the limit.
+FAMILIAR_PERCENT = 99
+
+
+def novelty(values: np.ndarray, training: Moments) -> np.ndarray:
+    """The root mean square of each row's z-scores: about 1 for the training data itself."""
+    distances = np.empty(len(values))
+    for start in range(0, len(values), BLOCK_ROWS):
+        scores = training.normalise(values[start : start + BLOCK_ROWS]).clip(-LARGEST_Z, LARGEST_Z)
+        distances[start : start + BLOCK_ROWS] = np.sqrt(np.square(scores).mean(axis=1))
+    return distances
+
+
+def novelty_limit(held_out: list[np.ndarray]) -> float:
+    """From each corpus's distances to the other corpora. Every corpus counts alike."""
+    weights = np.concatenate([np.full(len(one), 1 / len(one)) for one in held_out])
+    distances = np.concatenate(held_out)
+    return float(np.percentile(distances, FAMILIAR_PERCENT, weights=weights, method="inverted_cdf"))
