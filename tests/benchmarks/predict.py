@@ -1,0 +1,81 @@
+"""`crossemo predict` beside bare extraction of the same features on the same cores.
+
+    python tests/benchmarks/predict.py CORPORA [--model FOLDER] [--files 1000]
+
+CORPORA is a folder with speech below it. Without `--model`, the paper's protocol first trains one
+on eight tiny generated corpora, which costs as much to apply as one from real corpora.
+"""
+
+import argparse
+import json
+import multiprocessing
+import os
+import random
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+from measure import measure, print_costs
+
+from crossemo.audio.clips import Span
+
+PREDICT = [sys.executable, "-c", "from crossemo.cli import main; main()", "predict"]
+
+
+def extract_share(extractor, settings, files):
+    from crossemo.features.extraction import extract_clips
+
+    return extract_clips(extractor, settings, {file: [Span(file)] for file in files}, "").values
+
+
+def extract_bare(job):
+    """An equal share of the files to each core, and nothing else."""
+    extractor, settings, files = json.loads(Path(job).read_text())
+    cores = len(os.sched_getaffinity(0))
+    with multiprocessing.Pool(cores) as pool:
+        pool.map(
+            partial(extract_share, extractor, settings), [files[n::cores] for n in range(cores)]
+        )
+        pool.close()
+        pool.join()
+
+
+def train(folder):
+    sys.path.append(str(Path(__file__).parents[1]))
+    from harness import tiny_study
+
+    model = "results/models/paper/arousal"
+    tiny_study(folder, "abcdefgh", features="emo_large", dimensions=["arousal"]).run(model)
+    return folder / model
+
+
+def main():
+    from pydantic import TypeAdapter
+
+    from crossemo.features.settings import FeatureSet
+
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--model", type=Path)
+    parser.add_argument("--files", type=int, default=1000)
+    arguments = parser.parse_args()
+    found = sorted(map(str, arguments.corpora.rglob("*.wav")))
+    files = random.Random(0).sample(found, min(arguments.files, len(found)))
+    with tempfile.TemporaryDirectory() as folder:
+        model, job = arguments.model or train(Path(folder)), Path(folder, "job.json")
+        features = json.loads((model / "model.json").read_bytes())["features"]
+        feature_set = TypeAdapter(FeatureSet).validate_python(features["definition"])
+        job.write_text(json.dumps([feature_set.extractor, feature_set.resolved(), files]))
+        for file in files:
+            Path(file).read_bytes()  # so that neither side waits for the disk
+        bare = [sys.executable, __file__, "--bare", job]
+        costs = {
+            "bare extraction": measure(bare, env={"OMP_NUM_THREADS": "1"}),
+            "crossemo predict": measure([*PREDICT, model, *files]),
+        }
+    print_costs(f"{features['name']}, {len(files)} files", costs)
+
+
+if __name__ == "__main__":
+    extract_bare(sys.argv[2]) if sys.argv[1:2] == ["--bare"] else main()
