@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from crossemo.atomic import replacing
 
@@ -40,9 +40,13 @@ def cell(value: Any) -> str:
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
     with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        writer.writerow(map(_guarded, columns))
-        writer.writerows([_guarded(cell(row[column])) for column in columns] for row in rows)
+        write_rows(file, rows, columns)
+
+
+def write_rows(file: TextIO, rows: Iterable[Mapping[str, Any]], columns: Sequence[str]) -> None:
+    writer = csv.writer(file, lineterminator="\n")
+    writer.writerow(map(_guarded, columns))
+    writer.writerows([_guarded(cell(row[column])) for column in columns] for row in rows)
 
 
 def read_csv(path: Path) -> tuple[list[str], list[dict[str, str]]]:

@@ -3,7 +3,6 @@
 import platform
 from collections.abc import Mapping
 from importlib import metadata
-from itertools import permutations
 from typing import Any
 
 from crossemo.corpora.sources import Description
@@ -35,7 +34,7 @@ def scored_files(plan: Plan) -> dict[str, list[str]]:
         "predictions": [
             PREDICTIONS.format(experiment=name, train=train, test=test)
             for name in plan.cross_corpus
-            for train, test in permutations(plan.corpora_of(name), 2)
+            for train, test in plan.cross_corpus[name].pairs
         ],
         "rankings": [
             RANKING.format(experiment=name, corpus=corpus)
@@ -94,7 +93,7 @@ def _scores_spec(plan: Plan) -> dict[str, Any]:
             "corpora": plan.corpora_of(name),
             "dimensions": experiment.dimensions,
             "features": plan.features_of(name),
-            "test_audio_used": getattr(experiment, "uses_test_audio", True),
+            "test_audio_used": experiment.uses_test_audio,
         }
         for name, experiment in plan.cross_corpus.items()
     }
@@ -110,7 +109,7 @@ def _ranked(plan: Plan, experiment: str) -> list[str]:
     """The corpora whose prototypicality is measured: those that train alone, on two classes."""
     if plan.cross_corpus[experiment].dimensions == [EMOTION]:
         return []
-    pairs = permutations(plan.corpora_of(experiment), 2)
+    pairs = plan.cross_corpus[experiment].pairs
     return sorted({train for train, test in pairs if training_of(train, test) == SINGLE})
 
 

@@ -127,7 +127,7 @@ def _combined(row: Text) -> str:
     }
     return (
         f"For {row['dimension']}, {COMBINED[row['train']]} {judged[row['verdict']]}"
-        f" {COMBINED[MEAN]}: {with_interval(row, 'gain', ' points')}."
+        f" {COMBINED[MEAN]}: {with_interval(row, 'gain', ' points')}{_but(row)}."
     )
 
 
@@ -163,7 +163,7 @@ def _shares(subject: str, rows: Rows, selector: str) -> str:
         sentence = f"Yes for {subject}: {keeping} gains {gain}."
     else:
         answer = "Untested" if "untested" in verdicts else "No clear gain"
-        sentence = f"{answer} for {subject}. At best, {keeping} gives {gain}."
+        sentence = f"{answer} for {subject}. At best, {keeping} gives {gain}{_but(best)}."
     if hurt := [row["percent"] for row in verdicts.get("worse", ())]:
         sentence += f" Keeping {listed(hurt)} % is clearly worse."
     return sentence
@@ -172,6 +172,13 @@ def _shares(subject: str, rows: Rows, selector: str) -> str:
 def _corpora_helped(by_corpus: Rows) -> str:
     helped = list(by(where(by_corpus, verdict="better"), "train"))
     return f" Some share clearly helps when training on {listed(helped)}." if helped else ""
+
+
+def _but(row: Text) -> str:
+    """Why a gain is not claimed although its interval, which is not corrected, excludes zero."""
+    if row["verdict"] == "unclear" and number(row["gain_low"]) * number(row["gain_high"]) > 0:
+        return f", which does not survive correction for {row['family_size']} comparisons"
+    return ""
 
 
 def _highest(rows: Rows, column: str) -> Text:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from crossemo.report import words
 from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
 from crossemo.report.views import INTERVALS
-from crossemo.scoring.reading import Rows, any_synthetic, where
+from crossemo.scoring.reading import Rows, Text, any_synthetic, where
 
 Tables = Mapping[str, Rows]
 
@@ -16,22 +16,25 @@ def headline(tables: Tables) -> Layout:
     marks = marks_for([*crossing, *fused])
     rows = []
     for row in crossing:
-        system = (
-            f"{row['features']}, {words.label('training', row['training'])}, {row['percent']} %"
-        )
-        score = entry(row, "ua", 1, marks.get(row["note"], ""))
+        system = f"{row['features']}, {words.label('training', row['training'])}"
         rows.append(
-            [*map(Entry, (row["experiment"], row["dimension"], system, "mean UA (%)")), score]
+            _row(
+                row,
+                entry(row, "ua", 1, marks.get(row["note"], "")),
+                "mean UA (%)",
+                f"{system}, {row['percent']} %",
+            )
         )
     for row in fused:
         system = f"{row['system']} on {row['corpus']}, {row['protocol']}"
-        score = entry(row, "spearman", 3, marks.get(row["note"], ""))
-        rows.append([*map(Entry, (row["experiment"], row["dimension"], system, "Spearman")), score])
+        rows.append(
+            _row(row, entry(row, "spearman", 3, marks.get(row["note"], "")), "Spearman", system)
+        )
     return Layout(
         title="Headline scores",
         caption=f"{SYNTHETIC * any_synthetic([*crossing, *fused])} {INTERVALS}".strip(),
-        headings=["Experiment", "Dimension", "System", "Measure", "Score"],
-        numeric=[False] * 4 + [True],
+        headings=["Experiment", "Dimension", "Score", "Measure", "System"],
+        numeric=[False, False, True, False, False],
         rows=rows,
         keys=2,
         notes=[(mark, note) for note, mark in marks.items()],
@@ -51,3 +54,7 @@ def plain_text(layout: Layout) -> str:
     table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     notes = [f"({mark}) {note}" if mark else note for mark, note in layout.notes]
     return "\n".join([*table, "", layout.caption, *notes, ""]).replace(words.MINUS, "-")
+
+
+def _row(row: Text, score: Entry, measure: str, system: str) -> list[Entry]:
+    return [Entry(row["experiment"]), Entry(row["dimension"]), score, Entry(measure), Entry(system)]

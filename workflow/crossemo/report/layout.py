@@ -7,10 +7,12 @@ from itertools import groupby
 from crossemo.report import words
 from crossemo.report.views import View
 from crossemo.scoring.reading import Rows, Text, any_synthetic, by, where
-from crossemo.scoring.systems import POOLED, VOTE
+from crossemo.scoring.systems import MEAN, POOLED, VOTE
 
 # A key that is the same in every row moves into the caption, if it is one of these.
 CONTEXT = {"features", "percent", "protocol", "test_audio_used", "test_corpora", "training"}
+# Likewise a mean in place of a training corpus.
+IMPLIED = {("train", MEAN), ("against_train", MEAN)}
 SYNTHETIC = "Synthetic data."
 
 
@@ -57,7 +59,8 @@ def entry(row: Text, column: str, decimals: int, mark: str = "") -> Entry:
 
 
 def _lay_out_part(view: View, rows: Rows) -> Layout:
-    same = [key for key in view.keys.split() if key in CONTEXT and len(by(rows, key)) == 1]
+    constant = [key for key in view.keys.split() if len(by(rows, key)) == 1]
+    same = [key for key in constant if key in CONTEXT or (key, rows[0][key]) in IMPLIED]
     keys = [key for key in view.keys.split() if key not in same]
     values = [name for name in view.values.split() if any(row[name] for row in rows)]
     across, marks = view.across.split(), marks_for(rows)

@@ -140,8 +140,9 @@ def _name_points(axes: Axes, rows: Rows) -> None:
         for place in PLACES:
             name.set(position=place, ha="left" if place[0] > 0 else "right")
             boxes[place] = name.get_window_extent()
-        best = min(
-            boxes, key=lambda p: boxes[p].count_overlaps(taken) + (boxes[p].x1 > axes.bbox.x1)
-        )
+        outside = {
+            place: box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1 for place, box in boxes.items()
+        }
+        best = min(boxes, key=lambda place: boxes[place].count_overlaps(taken) + 2 * outside[place])
         name.set(position=best, ha="left" if best[0] > 0 else "right")
         taken.append(boxes[best])

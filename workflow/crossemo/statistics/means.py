@@ -37,6 +37,8 @@ def mean_gain(corpora: Mapping[str, Resampled]) -> Comparison:
 
 
 def _why_no_interval(corpora: Mapping[str, Resampled]) -> str:
+    if len(corpora) == 1:
+        return next(iter(corpora.values())).why_no_interval
     for name, score in corpora.items():
         if score.obstacle:
             return f"no interval: in {name}, {score.obstacle}"

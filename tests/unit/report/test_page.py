@@ -1,0 +1,142 @@
+import html
+import re
+
+import pytest
+
+from crossemo.export import write_csv
+from crossemo.report.audit import audit_findings
+from crossemo.report.closing import remove_leftovers
+from crossemo.report.fusion_findings import fusion_findings
+from generated_results import Study
+
+MARKUP = "<b>&$_\\input{x}"
+
+
+def text_of(page, section):
+    part = re.search(rf'<section id="{section}">(.*?)</section>', page.read_text(), re.DOTALL)[1]
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", part)).split())
+
+
+def planted(experiment, dimension, percent, train, test):
+    if dimension == "valence":
+        return 0.5
+    return 0.6 + 0.15 * (train == "b") + 0.15 * (percent == 50) - 0.15 * (percent == 25)
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    corpora, experiments = dict.fromkeys("abcd", 8), {"paper": {"percents": [25, 50, 100]}}
+    folder = tmp_path_factory.mktemp("page")
+    return Study(folder, corpora, experiments, planted, takes=12, prefix=MARKUP).score().report()
+
+
+def test_the_findings_claim_the_planted_gains_and_nothing_of_noise(page):
+    findings = text_of(page, "findings")
+    assert re.search(
+        r"For arousal, training on b gives .*? clearly ahead of all 3 others", findings
+    )
+    assert "Yes for arousal: keeping the most prototypical 50 % gains +1" in findings
+    assert "Keeping 25 % is clearly worse" in findings
+    assert "for valence, not clearly above chance" in findings
+    assert "No clear gain for valence" in findings
+    assert re.search(
+        r"For valence, training on \w gives [^A-Z]*UA[^A-Z]*On [^.]* it cannot be told", findings
+    )
+
+
+def test_users_text_stays_text_on_the_page_and_in_latex(page):
+    assert MARKUP not in page.read_text()
+    assert f"{MARKUP}Makers" in text_of(page, "sources")
+    assert f"{MARKUP}007" in text_of(page, "experiment-paper")
+    table = (page.parent / "tables/prototypical_items.tex").read_text()
+    assert r"\textless{}b\textgreater{}\&\$\_\textbackslash{}input\{x\}007" in table
+
+
+def test_table_2_in_latex_has_the_dimensions_side_by_side(page):
+    table = (page.parent / "tables/training_corpora.tex").read_text()
+    assert table.count(r"\toprule") == table.count(r"\bottomrule") == 3
+    assert r"\multicolumn{3}{c}{Arousal} & \multicolumn{3}{c}{Valence}" in table
+    assert len(re.findall(r"^[a-d]( & [^&]+){6}$", table, re.MULTILINE)) == 3 * 4
+
+
+def test_the_methods_follow_the_settings(tmp_path):
+    settings = {"selector": "random", "percents": [40], "svm": {"c": 2}, "features": "egemaps"}
+    page = Study(tmp_path, {"a": 2, "b": 3}, {"mine": settings}).score().report()
+    assert all(part in text_of(page, "methods") for part in ("a random 40 %", "C = 2", "egemaps"))
+    findings = text_of(page, "findings")
+    assert (
+        "no test corpus has 5 speakers" in findings and "Two corpora cannot be ranked" in findings
+    )
+    assert "above chance" not in findings
+
+
+def test_synthetic_data_is_marked_on_every_output(tmp_path):
+    study = Study(
+        tmp_path,
+        {"a": 5, "b": 5, "c": 5},
+        {"paper": {"percents": [50, 100], "dimensions": ["arousal"]}},
+    )
+    study.specs["tables/scores"]["synthetic"] = ["a"]
+    study.specs["tables/corpora"]["corpora"]["a"]["synthetic"] = True
+    page = study.score().draw().report()
+    kinds = {(row["train"], row["test"]): row["data"] for row in study.rows("pairs")}
+    assert {pair for pair, kind in kinds.items() if kind == "real"} == {("b", "c"), ("c", "b")}
+    filled = [file for file in page.parent.glob("tables/*.csv") if study.rows(file.stem)]
+    figures = list(page.parent.glob("figures/*/*.svg"))
+    assert len(filled) == 10 and len(figures) == 3
+    for file in [
+        page,
+        page.parent / "summary.txt",
+        *figures,
+        *(f.with_suffix(".tex") for f in filled),
+    ]:
+        assert "synthetic data" in file.read_text().lower(), file
+
+
+def fusion(protocol="nested", p_holm="0.0100", shuffled="0.0010"):
+    row = {
+        "experiment": "x",
+        "protocol": protocol,
+        "corpus": "a",
+        "dimension": "arousal",
+        "note": "",
+    }
+    row |= {"spearman": "0.6000", "gain": "0.0500", "gain_low": "0.0100", "gain_high": "0.0900"}
+    rows = [
+        row | {"system": "MP+DC+DX+DO", "role": "headline", "p_holm": p_holm},
+        row | {"system": "kernel_mean", "role": "control"},
+        row | {"system": "MP+shuffled", "role": "control", "gain": shuffled},
+    ]
+    (sentences,) = fusion_findings("x", {"fusion": rows, "fusion_mixtures": []}).values()
+    return " ".join(sentences)
+
+
+def test_fusion_is_credited_only_under_the_nested_protocol_and_after_correction():
+    assert fusion().startswith("In 1 of 1 case") and "But" not in fusion()
+    assert fusion(p_holm="0.0600").startswith("No")
+    assert fusion(protocol="published").startswith("This run cannot say")
+    assert "shuffled labels gains as much" in fusion(shuffled="0.0600")
+
+
+def test_the_audits_gravest_findings_come_first():
+    rows = [
+        {"corpus": "a", "item": "1.wav", "finding": "clipping", "kind": "suspect"},
+        {"corpus": "b", "item": "", "finding": "below_chance", "kind": "suspect"},
+        {"corpus": "a", "item": "2.wav", "finding": "silent", "kind": "unusable"},
+    ]
+    unusable, inverted, mild = audit_findings({"audit": rows})
+    assert "a (1 item)" in unusable and inverted.endswith("inverted: b.") and "clipping" in mild
+
+
+def test_leftovers_go_in_all_formats_and_a_users_own_files_stay(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    kept = ["figures/new/pairs.pdf", "figures/new/pairs.png", "tables/mine.csv", "tables/pairs.tex"]
+    for name in [*kept, "figures/old/pairs.pdf", "tables/fusion.csv", "tables/fusion.tex"]:
+        write_csv(tmp_path / "results" / name, [], [])
+    wanted = ["results/figures/new/pairs.pdf", "results/tables/pairs.csv"]
+    remove_leftovers(wanted, lambda file: "mine" not in file)
+    assert (
+        sorted(f"{file.relative_to(tmp_path / 'results')}" for file in tmp_path.rglob("*.*"))
+        == kept
+    )
+    assert not (tmp_path / "results/figures/old").exists()
