@@ -4,6 +4,8 @@
 # Every job uses one thread, so on a cluster this limits nothing.
 cores: all
 scheduler: greedy
+# The scheduler sizes every ready job after each finished one, which is quadratic for 870 pairs.
+scheduler-subsample: 50
 # Spec files are written by the driver itself, not by a new Snakemake each.
 force-use-threads: true
 # Outputs appear whole or not at all, so what a killed run left unfinished is simply made again.

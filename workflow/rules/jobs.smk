@@ -31,6 +31,16 @@ def arguments(wildcards, input, output):
     return json.dumps({name: value for part in (wildcards, input, output) for name, value in part.items()})
 
 
+def drop_idle_rate_limit():
+    """Under a rate limit, each finished job makes the scheduler wake once more every second.
+
+    That cost a quarter of a core. The default of 100 jobs a second limits nothing here.
+    """
+    limiter = workflow.scheduler.job_rate_limiter
+    if limiter and limiter.max_jobs / limiter.timespan >= 100:
+        workflow.scheduler.job_rate_limiter = None
+
+
 wildcard_constraints:
     corpus=NAME_PATTERN,
     experiment=NAME_PATTERN,

@@ -34,8 +34,8 @@ class Listing:
     description: Description
     clips: Clips | None
     labels: dict[str, list[Any]] | None
-    # Each file's size and modification time; None where it is missing.
-    stamps: dict[str, tuple[int, int] | None]
+    # Each file's size, modification time and whether it can be read; None where it is missing.
+    stamps: dict[str, tuple[int, ...] | None]
 
 
 def list_corpus(name: str, config: Config) -> Listing:
@@ -130,12 +130,12 @@ def _shard_count(name: str, ideal: float) -> int:
     return last if count / 2 <= last <= count * 2 else count
 
 
-def _stamp(file: str) -> tuple[int, int] | None:
+def _stamp(file: str) -> tuple[int, ...] | None:
     try:
         status = os.stat(file)
     except (OSError, ValueError):
         return None
-    return status.st_size, status.st_mtime_ns
+    return status.st_size, status.st_mtime_ns, os.access(file, os.R_OK)
 
 
 def _seconds(span: Span, listing: Listing) -> float:
