@@ -9,6 +9,7 @@ TABLE_NAMES = [
     *CORPUS_TABLES,
     *["audit", "left_out"],
     *(SCORE_TABLES if plan.cross_corpus else []),
+    *(["advice"] if ADVISED else []),
     *(FUSION_COLUMNS if plan.fusion else []),
 ]
 SCORED = scored_files(plan)

@@ -140,3 +140,16 @@ def test_leftovers_go_in_all_formats_and_a_users_own_files_stay(tmp_path, monkey
         == kept
     )
     assert not (tmp_path / "results/figures/old").exists()
+
+
+def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
+    shared = {"percents": [100], "dimensions": ["emotion"]}
+    experiments = {
+        "inside": shared | {"training": "within"},
+        "pool": shared | {"training": "pooled"},
+    }
+    study = Study(tmp_path, {"a": 5, "b": 5}, experiments).score().draw()
+    findings = text_of(study.report(), "findings")
+    assert "which is not cross-corpus" in findings and "chance (25 %)" in findings
+    assert "highest mean UA" not in findings
+    assert study.rows("comparisons") == study.rows("test_corpora", experiment="inside") == []

@@ -91,13 +91,8 @@ def test_the_best_corpus_is_corrected_for_every_pair_that_could_have_won(study):
 
 
 def test_the_diagonal_pooling_and_the_vote_stay_out_of_single_corpus_means(study, tmp_path):
-    more = Study(tmp_path, CORPORA, study.experiments, skill, takes=25)
-    more.specs["tables/scores"]["predictions"] += [
-        f"results/predictions/paper/{train}/{test}.parquet"
-        for test in CORPORA
-        for train in (test, "pooled", "vote")
-    ]
-    more.score()
+    paper = {"percents": [50, 100], "training": ["single", "pooled", "vote", "within"]}
+    more = Study(tmp_path, CORPORA, study.experiments | {"paper": paper}, skill, takes=25).score()
     for table in ("training_corpora", "prototypicality", "correlations", "test_corpora"):
         assert more.rows(table) == study.rows(table)
     single = [
@@ -115,15 +110,14 @@ def test_audio_that_a_model_was_trained_on_is_not_scored(tmp_path):
         ("c", 0): ("c", 30),
         ("c", 1): ("c", 2),
     }
-    study = Study(tmp_path, {"a": 5, "b": 5, "c": 5}, {"paper": {"percents": [100]}}, copies=copies)
-    study.specs["tables/scores"]["predictions"] += [
-        f"results/predictions/paper/{pair}.parquet" for pair in ("pooled/b", "pooled/c", "c/c")
-    ]
+    paper = {"percents": [100], "training": ["single", "pooled", "within"]}
+    study = Study(tmp_path, {"a": 5, "b": 5, "c": 5}, {"paper": paper}, copies=copies)
     rows = study.score().rows("pairs", dimension="arousal")
     leaks = {(row["train"], row["test"]): int(row["leaks_left_out"]) for row in rows}
     assert {pair: n for pair, n in leaks.items() if n} == {
         ("a", "b"): 5,
         ("b", "a"): 5,
+        ("pooled", "a"): 5,
         ("pooled", "b"): 5,
         ("c", "c"): 2,
     }
@@ -138,7 +132,7 @@ def test_a_whole_copy_of_a_corpus_gets_no_score_and_no_place_in_a_mean(tmp_path)
         for row in study.rows("pairs", train="a", test="b")
     )
     assert all("without 2 of 6 pairs" in row["note"] for row in study.rows("experiments"))
-    assert "no score" in study.draw().report().read_text()
+    assert "no score" in study.report().read_text()
 
 
 def test_unusable_items_are_counted_and_a_missing_prediction_is_an_error(tmp_path):
@@ -198,3 +192,16 @@ def test_scoring_twice_gives_the_same_bytes(study):
     study.specs["tables/scores"]["predictions"].reverse()
     study.score()
     assert contents() == before
+
+
+def test_confusions_count_each_true_category_against_each_answer(tmp_path):
+    paper = {"percents": [100], "training": ["pooled"], "dimensions": ["emotion"]}
+    study = Study(tmp_path, {"a": 5, "b": 5}, {"paper": paper}, lambda *_: 0).score()
+    rows = [row for row in study.rows("confusions", test="a") if row["items"] != "0"]
+    assert [(row["truth"], row["predicted"], row["items"]) for row in rows] == [
+        ("anger", "happiness", "30"),
+        ("happiness", "neutral", "30"),
+        ("neutral", "sadness", "30"),
+        ("sadness", "anger", "30"),
+    ]
+    assert {(row["ua"], row["chance"]) for row in study.rows("pairs")} == {("0.0000", "25.0000")}

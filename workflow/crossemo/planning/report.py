@@ -10,7 +10,7 @@ from crossemo.dimensions import EMOTION
 from crossemo.planning.plan import Plan
 from crossemo.planning.specs import Specs
 from crossemo.provenance import LIBRARY, provenance
-from crossemo.scoring.systems import SINGLE, training_of
+from crossemo.scoring.systems import SINGLE, WITHIN, training_of
 
 PREDICTIONS = "results/predictions/{experiment}/{train}/{test}.parquet"
 RANKING = "results/work/prototypicality/{experiment}/{corpus}.parquet"
@@ -51,7 +51,7 @@ def figure_names(plan: Plan) -> list[str]:
         drawn = {
             "pairs": True,
             "prototypicality": bool(_ranked(plan, name)),
-            "shares": len(experiment.percents) > 1,
+            "shares": len(experiment.percents) > 1 and experiment.training != [WITHIN],
             "confusions": EMOTION in experiment.dimensions,
         }
         names += [f"{name}/{figure}" for figure in FIGURE_TABLES if drawn[figure]]
@@ -78,7 +78,7 @@ def report_specs(plan: Plan, corpora: Mapping[str, Description], earlier: Specs)
         "corpora": _facts(corpora, "title", "citation", "licence", "synthetic"),
         "features": {name: plan.features_of(name) for name in plan.config.experiments},
         "feature_sets": {
-            name: {"citation": one.citation, "licence": one.licence, "settings": one.model_dump()}
+            name: {"citation": one.citation, "licence": one.licence, "settings": one.resolved()}
             for name, one in plan.feature_sets.items()
         },
         "versions": _versions(earlier | specs),

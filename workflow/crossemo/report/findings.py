@@ -1,18 +1,20 @@
 """The cross-corpus findings in sentences. A gain is claimed only where its verdict is `better`."""
 
 from collections.abc import Iterator, Mapping
+from statistics import fmean
 from typing import Any
 
 from crossemo.report.headline import Tables
 from crossemo.report.words import RHO, listed, value, with_interval
-from crossemo.scoring.reading import Rows, Text, by, largest_share, number, p_phrase, where
-from crossemo.scoring.systems import FULL_SHARE, MEAN, POOLED, SINGLE, VOTE
+from crossemo.scoring.reading import Rows, Text, by, largest_share, number, numbers, p_phrase, where
+from crossemo.scoring.systems import FULL_SHARE, MEAN, POOLED, SINGLE, VOTE, WITHIN
 
 SIGNIFICANT = 0.05
 TRAINED = {
     SINGLE: "Trained on one corpus and tested on another",
     POOLED: "Trained on all other corpora pooled",
     VOTE: "By a vote of the other corpora's models",
+    WITHIN: "On other speakers of the same corpus, which is not cross-corpus",
 }
 COMBINED = {
     POOLED: "pooling the other corpora",
@@ -37,6 +39,7 @@ def experiment_findings(
         "Which corpus to train on?": [
             *_best_corpus(largest_share(own["training_corpora"]), gains),
             *map(_combined, where(gains, comparison="training", against_train=MEAN)),
+            *_advice(own.get("advice", ())),
             *_correlations(own["correlations"]),
         ],
         "Did selecting training items help?": list(_selection(gains, settings["selector"])),
@@ -45,7 +48,8 @@ def experiment_findings(
 
 
 def best_experiment(tables: Tables) -> Iterator[str]:
-    scored = [row for row in where(tables.get("experiments", ()), headline="yes") if row["ua"]]
+    headlines = where(tables.get("experiments", ()), headline="yes")
+    scored = [row for row in headlines if row["ua"] and row["training"] != WITHIN]
     for dimension, rows in by(scored, "dimension").items():
         if len(rows) > 1:
             gains = where(tables["comparisons"], comparison="experiment", dimension=dimension)
@@ -129,6 +133,17 @@ def _combined(row: Text) -> str:
         f"For {row['dimension']}, {COMBINED[row['train']]} {judged[row['verdict']]}"
         f" {COMBINED[MEAN]}: {with_interval(row, 'gain', ' points')}{_but(row)}."
     )
+
+
+def _advice(advice: Rows) -> Iterator[str]:
+    for dimension, rows in by([row for row in advice if row["ua"]], "dimension").items():
+        means = {name: fmean(numbers(part, "ua")) for name, part in by(rows, "choice").items()}
+        yield (
+            f"For {dimension}, the corpora and share advised without a target's labels average"
+            f" {means['advised']:.1f} %, beside {means['everything']:.1f} % for a vote of all"
+            f" corpora and {means['hindsight']:.1f} % for the best choice in hindsight. These"
+            " differences are not tested."
+        )
 
 
 def _correlations(correlations: Rows) -> Iterator[str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from crossemo.report import words
 from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
-from crossemo.report.views import INTERVALS
+from crossemo.report.view import INTERVALS
 from crossemo.scoring.reading import Rows, Text, any_synthetic, where
 
 Tables = Mapping[str, Rows]

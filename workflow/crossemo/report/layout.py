@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from crossemo.report import words
-from crossemo.report.views import View
+from crossemo.report.view import View
 from crossemo.scoring.reading import Rows, Text, any_synthetic, by, where
 from crossemo.scoring.systems import MEAN, POOLED, VOTE
 

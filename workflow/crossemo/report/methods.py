@@ -1,13 +1,14 @@
 """The methods paragraphs and the list of sources, made from the resolved settings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from crossemo.dimensions import EMOTION
 from crossemo.report.findings import KEPT
 from crossemo.report.headline import Tables
 from crossemo.report.words import RHO, listed
 from crossemo.scoring.reading import where
-from crossemo.scoring.systems import FULL_SHARE
+from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
 
 Settings = Mapping[str, Any]
 
@@ -23,6 +24,28 @@ PAPERS = {
         "citation": "Chang and Lee (2017). Fusion of multiple emotion perspectives: improving"
         " affect recognition through integrating cross-lingual emotion information. ICASSP.",
     },
+}
+NORMALISATIONS = {
+    "corpus": "Each corpus was z-normalised by its own statistics, which uses the test corpus's"
+    " audio but not its labels.",
+    "speaker": "Each speaker was z-normalised by their own statistics, which uses the test"
+    " corpus's audio and speaker ids but not its labels.",
+    "guarded_speaker": "Each corpus was z-normalised by its own statistics, and each speaker's"
+    " mean removed as far as the speakers did not differ in their classes. This uses the test"
+    " corpus's audio and speaker ids but not its labels.",
+    "training": "Features were z-normalised by the statistics of the training data alone.",
+}
+SELECTORS = {
+    "prototypicality": "Prototypicality is an item's distance from the opposite class's centre.",
+    "random": "Random selection is the control for selection by any other measure.",
+    "closeness": "An item's likeness to the target is its mean cosine with the nearest items of the"
+    " unlabelled test corpus.",
+}
+TRAININGS = {
+    SINGLE: "with a model of each other corpus",
+    POOLED: "with one model of all other corpora pooled",
+    VOTE: "by a vote of the other corpora's models",
+    WITHIN: "by cross-validation within it, in at most {folds} folds that share no speaker",
 }
 AUDIO = "Audio was mixed down to mono, resampled to 16 kHz and rounded to 16 bits."
 STATISTICS = (
@@ -77,30 +100,56 @@ def _data(spec: Settings, tables: Tables) -> Iterator[str]:
             " training data were not scored."
         )
     if synthetic := [row["corpus"] for row in where(tables["corpora"], data="synthetic")]:
-        yield f"The speech of {listed(synthetic, len(synthetic))} is synthetic."
+        yield f"The speech of {_all(synthetic)} is synthetic."
     yield f"The random seed was {spec['config']['seed']}."
 
 
 def _cross_corpus(settings: Settings, features: str, spec: Settings) -> Iterator[str]:
-    corpora = listed(settings["corpora"], len(settings["corpora"]))
-    dimensions = listed(settings["dimensions"])
-    yield f"We recognised {dimensions} across {corpora}, from the feature set {features}."
-    yield (
-        "Each corpus was z-normalised by its own statistics, which uses the test corpus's audio but"
-        " not its labels."
-    )
-    if shares := [str(percent) for percent in settings["percents"] if percent != FULL_SHARE]:
-        yield (
-            f"Of each class we kept {KEPT[settings['selector']]} {listed(shares, len(shares))} %"
-            f"{', or all items' * (FULL_SHARE in settings['percents'])}."
-        )
-        if settings["selector"] == "prototypicality":
-            yield "An item's prototypicality is its distance from the centre of the opposite class."
-    yield (
-        f"A linear support vector machine (C = {settings['svm']['c']:g}) was fitted on min-max"
-        " scaled features, with the minority class weighted up to the majority's size."
-    )
+    corpora, dimensions = _all(settings["corpora"]), _all(settings["dimensions"])
+    yield f"We recognised {dimensions} in {corpora}, from {_features(features, spec)}."
+    if EMOTION in settings["dimensions"]:
+        yield "Emotion means the categories that all these corpora have."
+    yield NORMALISATIONS[settings["normalisation"]]
+    if shares := [percent for percent in settings["percents"] if percent != FULL_SHARE]:
+        everything = ", or all items" if FULL_SHARE in settings["percents"] else ""
+        yield f"Of each class we kept {KEPT[settings['selector']]} {_all(shares)} %{everything}."
+        yield SELECTORS[settings["selector"]]
+    yield _learner(settings)
+    if settings["quadrants"]:
+        yield "Arousal and valence were learnt together, as the quadrants of their plane."
+    kinds = [TRAININGS[kind].format(**settings) for kind in settings["training"]]
+    yield f"Each corpus was tested {'; '.join(kinds)}."
+    if settings["adaptation"] != "none":
+        yield "Decisions were then refined by self-training on the test corpus's unlabelled audio."
     yield "The score is unweighted accuracy (UA), the mean of the class recalls."
+
+
+def _features(name: str, spec: Settings) -> str:
+    used = spec["feature_sets"][name]
+    settings, source = used["settings"], "openSMILE"
+    if "encoder" in settings:
+        source = (
+            f"{_all(settings['pooling'])} over time of the {settings['tap']} in layers"
+            f" {_all(settings['layers'])} of {settings['encoder']}, revision"
+            f" {settings['revision'][:12]}"
+        )
+    return f"the feature set {name} ({source})"
+
+
+def _learner(settings: Settings) -> str:
+    if settings["learner"] == "svm":
+        return (
+            f"A linear support vector machine (C = {settings['svm']['c']:g}) was fitted on min-max"
+            " scaled features, with the minority class weighted up to the majority's size."
+        )
+    return (
+        "A ridge regression on class indicators was fitted with corpora and classes balanced, and"
+        f" its penalty ({_all(settings['ridge']['penalties'])}) chosen inside the training data."
+    )
+
+
+def _all(values: Sequence[object]) -> str:
+    return listed(list(map(str, values)), len(values))
 
 
 def _fusion(settings: Settings) -> Iterator[str]:
@@ -113,7 +162,7 @@ def _fusion(settings: Settings) -> Iterator[str]:
     )
     yield (
         f"We predicted ratings of {listed(settings['dimensions'])} in"
-        f" {listed(settings['corpora'], len(settings['corpora']))}, with {folds}. Items were"
+        f" {_all(settings['corpora'])}, with {folds}. Items were"
         " encoded as Fisher vectors of 45 frame features (MFCC 0-12, F0, log energy and two"
         f" orders of deltas) under {mixture['components']} diagonal Gaussians, fitted on at"
         f" most {mixture['frames']:,} frames{', then given ' + listed(steps) if steps else ''}."
@@ -125,7 +174,7 @@ def _fusion(settings: Settings) -> Iterator[str]:
         f" regression (C = {svr['c']:g}, epsilon = {svr['epsilon']:g}) was fitted on the sum of"
         " their linear kernels."
     )
-    grid = listed(list(map(str, settings["percents"])), len(settings["percents"]))
+    grid = _all(settings["percents"])
     unless = "Unless the config fixes it, the" if settings["fixed_percents"] else "The"
     if settings["protocol"] == "nested":
         yield (

@@ -48,7 +48,7 @@ TEST_AUDIO = {
     "no": "The models know nothing of the test corpus's audio.",
 }
 # These may look like numbers.
-USERS_TEXT = {"item", "speaker", "detail", "language", "speech", "khz", "reasons"}
+USERS_TEXT = {"item", "speaker", "detail", "language", "speech", "khz", "reasons", "train"}
 DECIMALS = {"relative_gain": 1, "minutes": 0}
 FRACTION = re.compile(r"-?\d+\.\d+(e-\d+)?")
 

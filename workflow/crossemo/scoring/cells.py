@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from crossemo.scoring.systems import CROSS_CORPUS, training_of
+from crossemo.scoring.systems import TRAININGS, training_of
 from crossemo.scoring.truth import Truth, codes
 from crossemo.statistics.accuracy import count, resample_ua, ua_estimate
 from crossemo.statistics.jackknife import Comparison, Estimate, Resampled, average, difference
@@ -107,7 +107,7 @@ def at_largest_share(cells: Sequence[Cell]) -> list[Cell]:
 def headline(cells: Sequence[Cell]) -> list[Cell]:
     """The cells that stand for an experiment: its most pooled training, on its largest share."""
     by_training = split(cells, "training")
-    return at_largest_share(next((by_training[t] for t in CROSS_CORPUS if t in by_training), []))
+    return at_largest_share(next((by_training[t] for t in TRAININGS if t in by_training), []))
 
 
 def mean_of(cells: Sequence[Cell]) -> Estimate:

@@ -94,7 +94,7 @@ def plot_experiments(experiments: Rows) -> Figure:
     shown = [
         row | {"name": f"{row['experiment']}, {TRAINING_NAMES[row['training']]}"}
         for row in experiments
-        if row["training"] in CROSS_CORPUS and number(row["percent"]) == largest[row["experiment"]]
+        if number(row["percent"]) == largest[row["experiment"]]
     ]
     names = sorted(by(shown, "name"))
     figure, panels = _panels(

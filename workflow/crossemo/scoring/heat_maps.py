@@ -20,7 +20,7 @@ from crossemo.scoring.reading import (
     where,
 )
 from crossemo.scoring.scale import colour, text_colour
-from crossemo.scoring.systems import CROSS_CORPUS
+from crossemo.scoring.systems import TRAININGS
 
 MOST_SIDE_BY_SIDE = 12
 
@@ -55,7 +55,7 @@ def plot_pairs(experiment: str, pairs: Rows) -> Figure:
 def plot_confusions(experiment: str, confusions: Rows) -> Figure:
     """Per cent of each true category's items, averaged over the test corpora."""
     trainings = by(confusions, "training")
-    rows = trainings[next(training for training in CROSS_CORPUS if training in trainings)]
+    rows = trainings[next(training for training in TRAININGS if training in trainings)]
     names = sorted(by(rows, "predicted"))
     cells = {
         (truth, predicted): {"ua": str(np.mean(numbers(part, "share")))}

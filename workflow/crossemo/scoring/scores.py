@@ -17,7 +17,7 @@ from crossemo.scoring.cells import (
     split,
 )
 from crossemo.scoring.rows import TAIL, UA, Table, score_row
-from crossemo.scoring.systems import MEAN, SINGLE
+from crossemo.scoring.systems import MEAN, SINGLE, WITHIN
 from crossemo.statistics.jackknife import Estimate, Resampled
 from crossemo.statistics.means import mean_ua
 
@@ -49,7 +49,9 @@ def test_corpora_table(cells: Sequence[Cell]) -> Table:
     rows = (
         score_row(part, mean_of(part))
         for study in split(cells, "experiment", "dimension").values()
-        for part in split(at_largest_share(_single(study)) or headline(study), "test").values()
+        for part in split(
+            at_largest_share(_single(study)) or _crossing(headline(study)), "test"
+        ).values()
     )
     return Table((*KEYS, "training", "test", *UA, "chance", *TAIL), rows)
 
@@ -98,6 +100,10 @@ def confusions_table(cells: Sequence[Cell]) -> Table:
 
 def _single(cells: Sequence[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell.training == SINGLE]
+
+
+def _crossing(cells: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.training != WITHIN]
 
 
 def _of_sex(cells: Sequence[Cell], sex: str) -> dict[str, Resampled]:

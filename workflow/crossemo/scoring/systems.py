@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 SINGLE, POOLED, VOTE, WITHIN = "single", "pooled", "vote", "within"
-# In the order of their claim to be an experiment's headline. It never depends on a score.
 CROSS_CORPUS = (POOLED, VOTE, SINGLE)
+# In the order of their claim to be an experiment's headline. It never depends on a score.
+TRAININGS = (*CROSS_CORPUS, WITHIN)
 TRAINING_NAMES = {
     SINGLE: "single corpus",
     POOLED: "pooled",
