@@ -15,8 +15,8 @@ from crossemo.errors import InputError
 
 Table = Mapping[str, Any]
 
-# A landmark in step counts by how much nearer than `TELLING` it is. Different takes in the eight
-# open corpora reach about half of the evidence that is enough.
+# A landmark in step counts by how much nearer than `TELLING` it is. Different takes of one
+# sentence by one speaker come as near as 0.42, so a single landmark must be far nearer than that.
 TELLING = 0.48
 ENOUGH_EVIDENCE = 0.16
 # A held tone is like any other of its pitch, so only a nearly exact match tells anything.

@@ -10,6 +10,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 RATE = 2_000
 STEP = 8
+# Plain sums over steps would fold a voice's pitch into the loudness, and move its peaks.
+STEP_WINDOW = np.hanning(4 * STEP + 1).astype(np.float32)
 SMOOTHING = np.hanning(27).astype(np.float32)
 PEAK_STEPS = 15
 QUIETEST_PEAK = 10 ** (-30 / 10)
@@ -17,6 +19,8 @@ WINDOW = np.hanning(128).astype(np.float32)
 FRAME_STARTS = np.arange(-4, 5) * 96 - len(WINDOW) // 2
 # 250 to 750 Hz, where codecs spend their bits, and fine enough to tell two takes' harmonics apart.
 BINS = slice(16, 49)
+# Below this, a frame holds only rounding noise, which no copy keeps.
+QUIETEST_FRAME = 10 ** (-50 / 10)
 MARGIN = STEP - int(FRAME_STARTS[0])
 LANDMARKS_AT_ONCE = 512
 
@@ -49,8 +53,8 @@ def find_landmarks(emphasised: np.ndarray) -> np.ndarray:
 
 
 def _peaks(samples: np.ndarray) -> np.ndarray:
-    steps = samples[: len(samples) // STEP * STEP].reshape(-1, STEP)
-    loudness = np.convolve(np.einsum("ij,ij->i", steps, steps), SMOOTHING, "same")
+    steps = sliding_window_view(samples, len(STEP_WINDOW))[::STEP]
+    loudness = np.convolve(np.einsum("ij,ij,j->i", steps, steps, STEP_WINDOW), SMOOTHING, "same")
     edge = MARGIN // STEP
     before, here, after = (loudness[edge + step : step - edge] for step in (-1, 0, 1))
     loud = here > QUIETEST_PEAK * here.max()
@@ -64,7 +68,9 @@ def _peaks(samples: np.ndarray) -> np.ndarray:
 
 def _bits(magnitudes: np.ndarray) -> np.ndarray:
     slopes = np.diff(np.log(magnitudes + np.finfo(np.float32).tiny), axis=2)
-    gains = slopes[:, 1:] > slopes[:, :-1]
+    energies = np.square(magnitudes).sum(axis=2, keepdims=True)
+    heard = energies > QUIETEST_FRAME * energies.max(axis=1, keepdims=True)
+    gains = (slopes[:, 1:] > slopes[:, :-1]) & heard[:, 1:] & heard[:, :-1]
     return np.packbits(gains.reshape(len(gains), -1), axis=1).view("<u8")
 
 
