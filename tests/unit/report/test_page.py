@@ -14,7 +14,9 @@ MARKUP = "<b>&$_\\input{x}"
 
 def text_of(page, section):
     part = re.search(rf'<section id="{section}">(.*?)</section>', page.read_text(), re.DOTALL)[1]
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", part)).split())
+    return " ".join(
+        html.unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</?i\b[^>]*>", "", part))).split()
+    )
 
 
 def planted(experiment, dimension, percent, train, test):
@@ -32,9 +34,7 @@ def page(tmp_path_factory):
 
 def test_the_findings_claim_the_planted_gains_and_nothing_of_noise(page):
     findings = text_of(page, "findings")
-    assert re.search(
-        r"For arousal, training on b gives .*? clearly ahead of all 3 others", findings
-    )
+    assert re.search(r"For arousal, training on b gives .*? clearly ahead of the other 3", findings)
     assert "Yes for arousal: keeping the most prototypical 50 % gains +1" in findings
     assert "Keeping 25 % is clearly worse" in findings
     assert "for valence, not clearly above chance" in findings
@@ -125,7 +125,7 @@ def test_the_audits_gravest_findings_come_first():
         {"corpus": "a", "item": "2.wav", "finding": "silent", "kind": "unusable"},
     ]
     unusable, inverted, mild = audit_findings({"audit": rows})
-    assert "a (1 item)" in unusable and inverted.endswith("inverted: b.") and "clipping" in mild
+    assert "`a` (1 item)" in unusable and inverted.endswith("inverted: `b`.") and "clipping" in mild
 
 
 def test_leftovers_go_in_all_formats_and_a_users_own_files_stay(tmp_path, monkeypatch):
@@ -134,7 +134,7 @@ def test_leftovers_go_in_all_formats_and_a_users_own_files_stay(tmp_path, monkey
     for name in [*kept, "figures/old/pairs.pdf", "tables/fusion.csv", "tables/fusion.tex"]:
         write_csv(tmp_path / "results" / name, [], [])
     wanted = ["results/figures/new/pairs.pdf", "results/tables/pairs.csv"]
-    remove_leftovers(wanted, lambda file: "mine" not in file)
+    remove_leftovers(wanted, lambda file: "mine" not in file and ".tex" not in file)
     assert (
         sorted(f"{file.relative_to(tmp_path / 'results')}" for file in tmp_path.rglob("*.*"))
         == kept

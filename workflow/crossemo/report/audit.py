@@ -2,7 +2,7 @@
 
 from crossemo.audit.findings import LEAK, UNUSABLE
 from crossemo.report.headline import Tables
-from crossemo.report.words import counted, listed
+from crossemo.report.words import counted, listed, named
 from crossemo.scoring.reading import Rows, by, where
 
 # The gravest first. These can change what a score means; the others concern single recordings.
@@ -43,9 +43,13 @@ def audit_findings(tables: Tables) -> list[str]:
         )
     found = by((row for row in rows if row["kind"] not in (UNUSABLE, LEAK)), "finding")
     sentences += [f"{GRAVE[code]}: {_places(found[code])}." for code in GRAVE if code in found]
-    if mild := [_meaning(part) for code, part in found.items() if code not in GRAVE]:
-        named = listed([meaning[0].lower() + meaning[1:] for meaning in mild])
-        sentences.append(f"Recordings that were used, but have {named}, are listed in the audit.")
+    mild = [
+        f"{_meaning(part)[0].lower()}{_meaning(part)[1:]} in {_places(part)}"
+        for code, part in found.items()
+        if code not in GRAVE
+    ]
+    if mild:
+        sentences.append(f"Milder, and used as they are: {'; '.join(mild)}.")
     return sentences or ["Nothing: the audit has no finding."]
 
 
@@ -60,7 +64,7 @@ def _places(rows: Rows) -> str:
     }
     return listed(
         [
-            f"{corpus} ({counted(len(own), 'item')})" if own else corpus
+            named(corpus) + (f" ({counted(len(own), 'item')})" if own else "")
             for corpus, own in items.items()
         ]
     )

@@ -19,7 +19,7 @@ def remove_leftovers(wanted: Iterable[str], made_by_a_rule: Callable[[str], bool
         file
         for folder in FOLDERS
         for file in sorted(folder.rglob("*"))
-        if file.is_file() and file.with_suffix("") not in kept and made_by_a_rule(file.as_posix())
+        if file.is_file() and file.with_suffix("") not in kept and made_by_a_rule(_origin(file))
     ]
     for file in leftovers:
         file.unlink()
@@ -29,6 +29,11 @@ def remove_leftovers(wanted: Iterable[str], made_by_a_rule: Callable[[str], bool
         logger.warning(
             "crossemo: removed %d tables and figures that the config no longer has", len(leftovers)
         )
+
+
+def _origin(file: Path) -> str:
+    """The LaTeX rule names only this run's tables, so an earlier one is known by its CSV file."""
+    return (file.with_suffix(".csv") if file.suffix == ".tex" else file).as_posix()
 
 
 def print_summary(summary: Path, report: Path) -> None:

@@ -5,7 +5,7 @@ from statistics import fmean
 from typing import Any
 
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, listed, value, with_interval
+from crossemo.report.words import RHO, listed, named, value, with_interval
 from crossemo.scoring.reading import Rows, Text, by, largest_share, number, numbers, p_phrase, where
 from crossemo.scoring.systems import FULL_SHARE, MEAN, POOLED, SINGLE, VOTE, WITHIN
 
@@ -89,7 +89,7 @@ def _best_corpus(training_corpora: Rows, gains: Rows) -> Iterator[str]:
 
 
 def _leader(best: Text, rows: Rows, gains: Rows, column: str) -> str:
-    name = f"{'training on' if column == 'train' else 'the experiment'} {best[column]}"
+    name = f"{'training on' if column == 'train' else 'the experiment'} {named(best[column])}"
     others = [row[column] for row in rows if row is not best]
     return (
         f"For {best['dimension']}, {name} gives the highest mean UA,"
@@ -106,18 +106,18 @@ def _standing(leader: str, others: list[str], gains: Rows, column: str) -> str:
             verdicts[row[f"against_{column}"]] = row["verdict"]
         elif row[f"against_{column}"] == leader:
             verdicts[row[column]] = opposite.get(row["verdict"], row["verdict"])
-    if len(others) > 1 and set(verdicts.values()) == {"better"}:
-        return f"On the same test corpora it is clearly ahead of all {len(others)} others."
     phrases = {
         "better": "is clearly ahead of",
         "worse": "is clearly behind",
         "unclear": "cannot be told apart from",
         "untested": "could not be tested against",
     }
+    if len(others) > 2 and len(alike := set(verdicts.values())) == 1:
+        return f"On the same test corpora it {phrases[alike.pop()]} the other {len(others)}."
     parts = [
         f"{phrase} {listed(names)}"
         for verdict, phrase in phrases.items()
-        if (names := [name for name in others if verdicts[name] == verdict])
+        if (names := [named(name) for name in others if verdicts[name] == verdict])
     ]
     return f"On the same test corpora it {'; it '.join(parts)}."
 
@@ -150,13 +150,14 @@ def _correlations(correlations: Rows) -> Iterator[str]:
     links: dict[str, list[str]] = {}
     for row in correlations:
         if row["spearman"]:
-            link = "do not clearly train better"
+            link = "Prototypicality does not clearly predict how well a corpus trains models"
             if number(row["p_corrected"]) < SIGNIFICANT:
-                link = "train better" if number(row["spearman"]) > 0 else "train worse"
+                quality = "better" if number(row["spearman"]) > 0 else "worse"
+                link = f"More prototypical corpora train {quality} models"
             rho, p = value("spearman", row["spearman"], 2), p_phrase(row["p_corrected"])
             links.setdefault(link, []).append(f"{row['dimension']} ({RHO} = {rho}, corrected {p})")
     for link, dimensions in links.items():
-        yield f"More prototypical corpora {link} models for {listed(dimensions)}."
+        yield f"{link} for {listed(dimensions)}."
 
 
 def _selection(gains: Rows, selector: str) -> Iterator[str]:
@@ -174,6 +175,8 @@ def _shares(subject: str, rows: Rows, selector: str) -> str:
     best = _highest(verdicts.get("better", rows), "gain")
     keeping = f"keeping {KEPT[selector]} {best['percent']} %"
     gain = f"{with_interval(best, 'gain', ' points')} against {FULL_SHARE} %"
+    if list(verdicts) == ["worse"]:
+        return f"No for {subject}: every share is clearly worse. At best, {keeping} gives {gain}."
     if "better" in verdicts:
         sentence = f"Yes for {subject}: {keeping} gains {gain}."
     else:
@@ -185,7 +188,7 @@ def _shares(subject: str, rows: Rows, selector: str) -> str:
 
 
 def _corpora_helped(by_corpus: Rows) -> str:
-    helped = list(by(where(by_corpus, verdict="better"), "train"))
+    helped = list(map(named, by(where(by_corpus, verdict="better"), "train")))
     return f" Some share clearly helps when training on {listed(helped)}." if helped else ""
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crossemo.fusion.systems import CONTROLS
 from crossemo.report.findings import SIGNIFICANT
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, counted, listed, value, with_interval
+from crossemo.report.words import RHO, counted, listed, named, value, with_interval
 from crossemo.scoring.reading import Rows, Text, number, p_phrase, where
 
 MOST_SPELLED_OUT = 6
@@ -45,7 +45,7 @@ def _overall(headlines: Rows) -> str:
     if helped := verdicts.count("better"):
         answer = f"In {helped} of {cases}, fusing all perspectives clearly beats the main one (MP)."
     else:
-        answer = f"No: fusing all perspectives clearly beats the main one (MP) in none of {cases}."
+        answer = f"No clear gain from fusing all perspectives over the main one (MP), in {cases}."
     if hurt := verdicts.count("worse"):
         answer += f" In {hurt} it is clearly worse."
     if untested := verdicts.count("untested"):
@@ -54,7 +54,7 @@ def _overall(headlines: Rows) -> str:
 
 
 def _target(row: Text) -> str:
-    target = f"For {row['dimension']} in {row['corpus']}"
+    target = f"For {row['dimension']} in {named(row['corpus'])}"
     if not row["gain"]:
         return f"{target} there is no score ({row['note']})."
     tested = row["p_holm"] and f", corrected {p_phrase(row['p_holm'])}"

@@ -8,7 +8,7 @@ FUSION_VIEWS = {
     "fusion_corpora": View(
         "fusion_corpora",
         "The rated corpora",
-        "Table 1 of Chang and Lee. Ratings are on a scale of 1 to 5.",
+        "After Table 1 of Chang and Lee. Ratings are on a scale of 1 to 5.",
         keys="corpus protocol",
         values="language speakers groups folds items minutes arousal_mean arousal_sd"
         " valence_mean valence_sd",
@@ -17,12 +17,13 @@ FUSION_VIEWS = {
     "fusion_systems": View(
         "fusion_systems",
         "Spearman's \N{GREEK SMALL LETTER RHO} of every system",
-        "Table 2 of Chang and Lee. B1 uses the corpus's own mixture, B2 the joint one, and MP"
+        "After Table 2 of Chang and Lee. B1 uses the corpus's own mixture, B2 the joint one, and MP"
         " selects features. DC, DX and DO add perspectives from the other corpora. Kernel mean and"
         " MP+shuffled are controls; training mean is the score of a model that ignores the audio.",
         keys="corpus dimension protocol",
         values=" ".join([*SYSTEMS, "training_mean", "relative_gain"]),
         decimals=3,
+        turned=True,
     ),
     "fusion_kept": View(
         "fusion_systems",
@@ -43,7 +44,7 @@ FUSION_VIEWS = {
     "fusion_agreement": View(
         "fusion_agreement",
         "Agreement of the main labels with the derived ones",
-        f"Table 3 of Chang and Lee, top. {INTERVALS}",
+        f"After Table 3 of Chang and Lee, top. {INTERVALS}",
         keys="corpus perspective helper protocol",
         values="spearman",
         across="dimension",
@@ -52,7 +53,7 @@ FUSION_VIEWS = {
     "fusion_descriptors": View(
         "fusion_descriptors",
         "The descriptors with the most selected dimensions",
-        "Table 3 of Chang and Lee, bottom.",
+        "After Table 3 of Chang and Lee, bottom.",
         keys="rank protocol",
         values="descriptor",
         across="perspective helper",

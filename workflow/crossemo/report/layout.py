@@ -1,7 +1,7 @@
 """Lays a CSV table out for a reader, with intervals beside values and notes as footnotes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from crossemo.report import words
@@ -42,7 +42,8 @@ class Layout:
 def lay_out(view: View, rows: Rows) -> list[Layout]:
     """A layout for each part of the view's rows, or none if it has no rows."""
     parts = _by_columns(where(rows, **view.only), view.split.split())
-    return [_lay_out_part(view, part) for part in parts.values()]
+    layouts = [_lay_out_part(view, part) for part in parts.values()]
+    return list(map(_turned, layouts)) if view.turned else layouts
 
 
 def marks_for(rows: Rows) -> dict[str, str]:
@@ -97,6 +98,23 @@ def _lay_out_part(view: View, rows: Rows) -> Layout:
     )
 
 
+def _turned(layout: Layout) -> Layout:
+    upper, lower, *values = zip(*layout.rows, strict=True)
+    names = layout.headings[layout.keys :]
+    return replace(
+        layout,
+        groups=_spans(["", *(one.text for one in upper)]),
+        headings=["", *(one.text for one in lower)],
+        numeric=[False] + [True] * len(lower),
+        rows=[[Entry(name), *row] for name, row in zip(names, values, strict=True)],
+        keys=1,
+    )
+
+
+def _spans(texts: Sequence[str]) -> list[tuple[str, int]]:
+    return [(text, len(list(span))) for text, span in groupby(texts)] if any(texts) else []
+
+
 def _headings(
     keys: Sequence[str], across: Sequence[str], columns: Sequence[tuple[tuple[str, ...], str]]
 ) -> tuple[list[tuple[str, int]], list[str]]:
@@ -110,8 +128,7 @@ def _headings(
         ]
         levels.append(named if lone else [*named, words.heading(name)])
     upper = [""] * len(keys) + [", ".join(level[:-1]) for level in levels]
-    groups = [(text, len(list(span))) for text, span in groupby(upper)] if any(upper) else []
-    return groups, [*map(words.heading, keys), *(level[-1] for level in levels)]
+    return _spans(upper), [*map(words.heading, keys), *(level[-1] for level in levels)]
 
 
 def _numeric(rows: Rows, column: str) -> bool:

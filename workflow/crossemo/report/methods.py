@@ -6,7 +6,7 @@ from typing import Any
 from crossemo.dimensions import EMOTION
 from crossemo.report.findings import KEPT
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, listed
+from crossemo.report.words import RHO, listed, named
 from crossemo.scoring.reading import where
 from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
 
@@ -100,12 +100,12 @@ def _data(spec: Settings, tables: Tables) -> Iterator[str]:
             " training data were not scored."
         )
     if synthetic := [row["corpus"] for row in where(tables["corpora"], data="synthetic")]:
-        yield f"The speech of {_all(synthetic)} is synthetic."
+        yield f"The speech of {_names(synthetic)} is synthetic."
     yield f"The random seed was {spec['config']['seed']}."
 
 
 def _cross_corpus(settings: Settings, features: str, spec: Settings) -> Iterator[str]:
-    corpora, dimensions = _all(settings["corpora"]), _all(settings["dimensions"])
+    corpora, dimensions = _names(settings["corpora"]), _all(settings["dimensions"])
     yield f"We recognised {dimensions} in {corpora}, from {_features(features, spec)}."
     if EMOTION in settings["dimensions"]:
         yield "Emotion means the categories that all these corpora have."
@@ -148,6 +148,10 @@ def _learner(settings: Settings) -> str:
     )
 
 
+def _names(corpora: Sequence[str]) -> str:
+    return _all(list(map(named, corpora)))
+
+
 def _all(values: Sequence[object]) -> str:
     return listed(list(map(str, values)), len(values))
 
@@ -162,7 +166,7 @@ def _fusion(settings: Settings) -> Iterator[str]:
     )
     yield (
         f"We predicted ratings of {listed(settings['dimensions'])} in"
-        f" {_all(settings['corpora'])}, with {folds}. Items were"
+        f" {_names(settings['corpora'])}, with {folds}. Items were"
         " encoded as Fisher vectors of 45 frame features (MFCC 0-12, F0, log energy and two"
         f" orders of deltas) under {mixture['components']} diagonal Gaussians, fitted on at"
         f" most {mixture['frames']:,} frames{', then given ' + listed(steps) if steps else ''}."

@@ -1,6 +1,7 @@
 """results/report.html: one file, with no script and nothing to fetch."""
 
 import base64
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 
 import jinja2
 import yaml
+from markupsafe import Markup, escape
 
 from crossemo.report import words
 from crossemo.report.audit import audit_findings, audit_summaries
@@ -80,6 +82,7 @@ def render(spec: Mapping[str, Any], page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    environment.filters["prose"] = _prose
     return environment.get_template("report.html").render(
         page=page,
         views=VIEWS,
@@ -104,6 +107,12 @@ def render(spec: Mapping[str, Any], page: Page) -> str:
     )
 
 
+def _prose(sentence: str) -> Markup:
+    """Sets names apart, and keeps numbers on a line with their units."""
+    glued = re.sub(r" (?=[%=])|(?<==) ", "\N{NO-BREAK SPACE}", sentence)
+    return Markup(re.sub(r"`([^`]*)`", r'<i class="name">\1</i>', str(escape(glued))))
+
+
 def _scope(corpora: Rows, experiments: int) -> str:
     items, minutes = (sum(numbers(corpora, column)) for column in ("items", "minutes"))
     length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.0f} minutes"
@@ -112,5 +121,5 @@ def _scope(corpora: Rows, experiments: int) -> str:
 
 
 def _synthetic(corpora: Rows) -> str:
-    names = [row["corpus"] for row in where(corpora, data="synthetic")]
+    names = [words.named(row["corpus"]) for row in where(corpora, data="synthetic")]
     return "every corpus" if len(names) == len(corpora) else words.listed(names)

@@ -17,6 +17,7 @@ class View:
     split: str = "experiment"  # each of their values gets its own table
     only: Mapping[str, str] = field(default_factory=dict)
     decimals: int = 1
+    turned: bool = False  # the values run down the page, under a view's two keys
 
 
 INTERVALS = "Brackets hold 95 % intervals from resampling speakers or groups."

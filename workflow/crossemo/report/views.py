@@ -30,7 +30,7 @@ CROSS_CORPUS_VIEWS = {
     "training_corpora": View(
         "training_corpora",
         "UA (%) when training on one corpus and testing on the others",
-        f"Table 2 of Schuller et al. {INTERVALS}",
+        f"After Table 2 of Schuller et al. {INTERVALS}",
         keys="train test_audio_used",
         values="min max ua",
         across="dimension",
@@ -148,7 +148,7 @@ CORPUS_VIEWS = {
     "corpora": View(
         "corpora",
         "The corpora",
-        "Table 1 of Schuller et al. Items, classes and minutes count usable items only.",
+        "After Table 1 of Schuller et al. Items, classes and minutes count usable items only.",
         keys="corpus",
         values=f"language speech items left_out {CLASS_COUNTS} minutes speakers female male khz",
         split="",

@@ -97,5 +97,10 @@ def listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def named(name: str) -> str:
+    """A corpus or experiment in a sentence, where `car` or `best` would read as a plain word."""
+    return f"`{name}`"
+
+
 def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
