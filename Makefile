@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/requirements.t
 PYTEST := $(BIN)/python -m pytest
 
 .PHONY: demo install embeddings test test-embeddings test-slurm test-install test-browser lint \
-	benchmark pins
+	benchmark pins schema
 
 demo: install
 	$(BIN)/python -m snakemake
@@ -43,6 +43,9 @@ lint: .venv/installed-dev
 CORPORA ?= data
 benchmark: .venv/installed-dev .venv/installed-embeddings
 	$(BIN)/python tests/benchmarks/run_all.py "$(CORPORA)"
+
+schema: install
+	$(BIN)/python workflow/schemas/generate.py
 
 pins: .venv/installed-dev
 	$(BIN)/python envs/pin.py

@@ -110,3 +110,18 @@ def tiny_study(folder, corpora=("a", "b"), **experiment):
         "experiments": {"paper": {"features": "is09", "percents": [100]} | experiment},
     }
     return Study(folder, config)
+
+
+def install(environment, requirement):
+    """Install into a fresh environment, at the pinned versions. Returns its folder of commands."""
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    pip = [environment / "bin/python", "-m", "pip", "install", "--quiet"]
+    subprocess.run([*pip, "-c", PROJECT / "envs/requirements.txt", requirement], check=True)
+    return environment / "bin"
+
+
+def install_wheel(environment):
+    built = environment.with_name("dist")
+    build = [sys.executable, "-m", "build", "--outdir", built, PROJECT]
+    subprocess.run(build, check=True, capture_output=True)
+    return install(environment, next(built.glob("*.whl")))

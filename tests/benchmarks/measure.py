@@ -7,6 +7,8 @@ import tempfile
 import time
 from dataclasses import dataclass
 
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
+
 
 @dataclass(frozen=True)
 class Cost:

@@ -1,6 +1,8 @@
 # Needs: the config's corpora.
 # Makes: each corpus's listing of clips and, apart from it, its labels.
 
+import os
+
 from crossemo.planning.study import audio_check_path
 
 
@@ -18,6 +20,15 @@ def clip_listing(corpus, shard):
 def clip_listings(wildcards):
     shards = range(plan.corpora[wildcards.corpus].shards)
     return sorted({clip_listing(wildcards.corpus, shard) for shard in shards})
+
+
+def audio_check_before_labels(wildcards):
+    """Every study starts from labels, and the audit does not, so one corpus is refused here."""
+    if len(plan.corpora) < 2:
+        print("crossemo: a study needs two corpora or more; the target `audit` takes one", file=sys.stderr, flush=True)
+        # Snakemake would wrap any exception from here in a traceback.
+        os._exit(1)
+    return audio_check_path(plan.corpora[wildcards.corpus].audio_check)
 
 
 rule corpora:
@@ -79,7 +90,7 @@ rule write_labels:
     input:
         spec=spec_path("labels/{corpus}"),
         folder=fetched,
-        checked=lambda w: audio_check_path(plan.corpora[w.corpus].audio_check),
+        checked=audio_check_before_labels,
     output:
         labels="results/labels/{corpus}.parquet",
         speakers="results/work/speakers/{corpus}.parquet",

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,4 +44,6 @@ def _one_row(engine: Engine, signal: np.ndarray) -> np.ndarray:
 @contextmanager
 def _engine(settings: dict[str, Any]) -> Iterator[Engine]:
     with tempfile.TemporaryDirectory(prefix="crossemo-") as scratch:
-        yield Engine(locate(settings["opensmile"]), settings["level"], Path(scratch))
+        engine = Engine(locate(settings["opensmile"]), settings["level"], Path(scratch))
+        with closing(engine):
+            yield engine

@@ -34,7 +34,7 @@ def plan_study(config: Config) -> tuple[Plan, Specs]:
     specs[f"check/{plan.audio_check}"] = check
     for name, listing in listings.items():
         labels = labels_spec(name, listing, config) | {"audio": audio[name]}
-        corpora[name].audio_check = _check_to_wait_for(name, labels, plan.audio_check)
+        corpora[name].audio_check = _check_to_wait_for(name, labels, plan)
         specs[f"labels/{name}"] = labels | {"audio_check": corpora[name].audio_check}
 
     specs |= audit_specs(plan, listings)
@@ -49,21 +49,23 @@ def audio_check_path(check: str) -> str:
     return f"results/work/audio_checks/{check}"
 
 
-def _check_to_wait_for(name: str, labels: dict, current: str) -> str:
+def _check_to_wait_for(name: str, labels: dict, plan: Plan) -> str:
     """A changed corpus waits for this run's check of all audio; any other keeps its earlier one.
 
     One check for all would make every corpus train again whenever any corpus changes.
     """
     last = stored(f"labels/{name}")
-    earlier = last.pop("audio_check", current)
-    passed = Path(audio_check_path(earlier)).exists()
-    return str(earlier) if passed and spell(last) == spell(labels) else current
+    earlier = str(last.pop("audio_check", plan.audio_check))
+    strict_enough = stored(f"check/{earlier}").get("unusable") in ("stop", plan.config.unusable)
+    passed = strict_enough and Path(audio_check_path(earlier)).exists()
+    return earlier if passed and spell(last) == spell(labels) else plan.audio_check
 
 
 def _resolve(name: str, config: Config, listings: dict[str, Listing]) -> Experiment:
     experiment = config.experiments[name]
     corpora = sorted(experiment.corpora or config.corpora)
-    if len(corpora) < 2:
+    # A config of one corpus and no experiments can still be audited.
+    if len(corpora) < 2 and "experiments" in config.model_fields_set:
         raise InputError(f"experiment {name!r} needs two corpora or more, and has {corpora[0]!r}")
     experiment = experiment.model_copy(update={"corpora": corpora})
     if isinstance(experiment, CrossCorpusSettings):

@@ -1,0 +1,48 @@
+# Every default, for reference: editing this file changes nothing. Written by `make schema`.
+# README.md explains the keys. Without `experiments`, only `paper` runs.
+experiments:
+  paper:
+    study: cross_corpus
+    preset: null
+    corpora: null
+    features: emo_large
+    dimensions: [arousal, valence]
+    training: [single]
+    folds: 5
+    normalisation: corpus
+    percents: [25, 50, 75, 100]
+    selector: prototypicality
+    learner: svm
+    svm: {c: 0.05}
+    ridge:
+      penalties: [0.0003, 0.001, 0.003]
+    quadrants: false
+    adaptation: none
+    advice: false
+  fused:
+    study: fusion
+    corpora: null
+    dimensions: [arousal, valence]
+    protocol: nested
+    folds: null
+    inner_folds: 5
+    percents: [10, 20, 30, 40, 50, 60, 70, 80, 90, 100]
+    fixed_percents: {}
+    neighbours: 5
+    mixture: {components: 128, frames: 200000, variance_floor: 0.001, iterations: 100}
+    fisher: {signed_sqrt: true, l2: true}
+    svr: {c: 1.0, epsilon: 0.1}
+feature_sets: {}
+mapping:
+  anger: {arousal: high, valence: negative}
+  fear: {arousal: high, valence: negative}
+  happiness: {arousal: high, valence: positive}
+  surprise: {arousal: high, valence: positive}
+  neutral: {arousal: low, valence: positive}
+  calm: {arousal: low, valence: positive}
+  sadness: {arousal: low, valence: negative}
+  boredom: {arousal: low, valence: negative}
+  disgust: {arousal: low, valence: negative}
+unusable: stop
+gpus: 0
+seed: 0

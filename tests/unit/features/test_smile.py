@@ -1,0 +1,104 @@
+import shutil
+
+import numpy as np
+import opensmile
+import pandas as pd
+import pytest
+import soundfile
+
+from crossemo.errors import InputError
+from crossemo.features import smile
+from crossemo.features.conf_files import OWN_CONFIGS, locate
+from crossemo.features.settings import BUILT_IN, WIDTHS, OpenSmileSet
+
+MAKERS = {
+    "egemaps": opensmile.FeatureSet.eGeMAPSv02,
+    "compare": opensmile.FeatureSet.ComParE_2016,
+    "emobase": opensmile.FeatureSet.emobase,
+    "is09": opensmile.FeatureSet.IS09,
+    "emo_large": str(locate("emo_large")),
+}
+
+
+def voice(seconds=1.0, hertz=140):
+    time = np.arange(round(seconds * 16_000)) / 16_000
+    harmonics = sum(np.sin(2 * np.pi * hertz * k * time) / k for k in range(1, 20))
+    noise = np.random.default_rng(0).normal(0, 0.02, len(time))
+    return (6000 * (harmonics * (1.2 + np.sin(7 * time)) + noise)).astype(np.int16)
+
+
+def extract(feature_set, *utterances):
+    return smile.extract(feature_set.resolved(), [("clip", list(utterances))])
+
+
+def test_emo_large_has_the_reference_names_and_values(shared):
+    reference = pd.read_parquet(shared / "reference/emo_large_emodb.parquet").set_index("file")
+    signals = [
+        (file, [soundfile.read(shared / "corpora/emodb" / file, dtype="int16")[0]])
+        for file in reference.index
+    ]
+    matrix = smile.extract(BUILT_IN["emo_large"].resolved(), signals)
+    assert matrix.names == list(reference.columns)
+    np.testing.assert_allclose(matrix.values, reference.to_numpy(), rtol=1e-4)
+
+
+@pytest.mark.parametrize("name", MAKERS)
+def test_the_fast_path_gives_the_bits_of_the_opensmile_package(name):
+    expected = opensmile.Smile(MAKERS[name], "func").process_signal(
+        voice().astype(np.float32) / 32768, 16_000
+    )
+    matrix = extract(BUILT_IN[name], voice())
+    assert matrix.names == list(expected.columns)
+    assert len(matrix.names) == WIDTHS[name]
+    np.testing.assert_array_equal(matrix.values, expected.to_numpy())
+
+
+@pytest.mark.parametrize("name", ["emo_large", "frames"])
+def test_a_clip_does_not_depend_on_the_clips_before_it(name):
+    clips = [voice(3, 220), voice(0.01), voice(), np.zeros(4000, np.int16), voice(0.1), voice(12)]
+    together = smile.extract(BUILT_IN[name].resolved(), [("", [clip]) for clip in clips])
+    alone = np.concatenate([extract(BUILT_IN[name], clip).values for clip in clips])
+    np.testing.assert_array_equal(together.values, alone)
+
+
+def test_functionals_cover_the_whole_of_a_long_clip():
+    signal = voice(30) // 8
+    signal[-8000:-4000] *= 8
+    matrix = extract(BUILT_IN["emo_large"], signal)
+    assert 2950 <= matrix.values[0, matrix.names.index("pcm_LOGenergy_sma_maxPos")] <= 2976
+
+
+def test_frames_come_sixty_a_second_with_deltas_per_utterance():
+    first, second = voice(2), voice(1, 200)
+    matrix = extract(BUILT_IN["frames"], first, second)
+    assert matrix.values.shape == (pytest.approx(180, abs=2), 45)
+    assert matrix.items == ["clip"] * len(matrix.values)
+    alone = extract(BUILT_IN["frames"], second).values
+    np.testing.assert_array_equal(matrix.values[-len(alone) :], alone)
+    assert np.median(alone[:, matrix.names.index("F0")]) == pytest.approx(200, rel=0.03)
+
+
+def test_a_users_config_works_below_any_folder_name_and_its_includes_count(tmp_path):
+    folder = shutil.copytree(OWN_CONFIGS, tmp_path / "mes réglages")
+    own = OpenSmileSet(opensmile=str(folder / "emo_large.conf"))
+    expected = extract(BUILT_IN["emo_large"], voice()).values
+    np.testing.assert_array_equal(extract(own, voice()).values, expected)
+
+    before = own.resolved()
+    included = folder / "descriptors.conf.inc"
+    included.write_text(included.read_text().replace("k = 0.97", "k = 0.5"))
+    assert own.resolved() != before
+    assert (extract(own, voice()).values != expected).any()
+
+
+def test_a_broken_config_is_named_with_its_cause(tmp_path):
+    folder = shutil.copytree(OWN_CONFIGS, tmp_path / "own")
+    config = folder / "emo_large.conf"
+    config.write_text(config.read_text().replace("smaWin", "smaWidth"))
+    with pytest.raises(InputError, match=r"emo_large\.conf.*smaWidth"):
+        extract(OpenSmileSet(opensmile=str(config)), voice())
+
+
+def test_a_level_of_frames_is_refused_as_a_feature_set():
+    with pytest.raises(InputError, match="functionals"):
+        extract(OpenSmileSet(opensmile="is09", level="lld"), voice())
