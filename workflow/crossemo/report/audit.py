@@ -29,7 +29,7 @@ def audit_summaries(tables: Tables) -> dict[str, str]:
     """A line for each code that was found."""
     found, order = by(tables.get("audit", ()), "finding"), list(MEANINGS)
     codes = sorted(found, key=lambda code: order.index(code) if code in order else -1)
-    return {code: f"{_meaning(found[code])} ({code}): {_places(found[code])}" for code in codes}
+    return {code: f"{_meaning(found[code])}: {_places(found[code])}" for code in codes}
 
 
 def audit_findings(tables: Tables) -> list[str]:
@@ -54,8 +54,10 @@ def audit_findings(tables: Tables) -> list[str]:
 
 
 def _meaning(rows: Rows) -> str:
-    code = rows[0]["finding"]
-    return "Unusable" if rows[0]["kind"] == UNUSABLE else MEANINGS.get(code, code.replace("_", " "))
+    spelled = rows[0]["finding"].replace("_", " ")
+    if rows[0]["kind"] == UNUSABLE:
+        return f"Unusable ({spelled})"
+    return MEANINGS.get(rows[0]["finding"], spelled.capitalize())
 
 
 def _places(rows: Rows) -> str:

@@ -19,7 +19,7 @@ PLACES = [(side * 5, rise) for rise in (2, -9, 10, -17) for side in (1, -1)]
 def plot_prototypicality(experiment: str, points: Rows, correlations: Rows) -> Figure:
     """Figure 1: each training corpus's distance of class centres, against its mean UA."""
     crowded = len(by(points, "corpus")) > len(COLOURS) + 4
-    title = f"{experiment}: prototypicality of the training corpus"
+    title = f"Prototypicality of the training corpus, in experiment {experiment}"
     figure, panels = _panels(title, points, (6, 5.5) if crowded else (4.3, 3.9))
     for axes, dimension, rows in panels:
         distances, scores = numbers(rows, "distance"), numbers(rows, "ua")
@@ -51,7 +51,7 @@ def plot_prototypicality(experiment: str, points: Rows, correlations: Rows) -> F
 def plot_shares(experiment: str, training_corpora: Rows, experiments: Rows) -> Figure:
     """Figure 2: mean UA against the share of training items kept."""
     figure, panels = _panels(
-        f"{experiment}: share of the training items kept", experiments, (4.3, 4.2)
+        f"Share of the training items kept, in experiment {experiment}", experiments, (4.3, 4.2)
     )
     for axes, dimension, means in panels:
         corpora = by(where(training_corpora, dimension=dimension), "train")

@@ -20,8 +20,10 @@ def corpus_row(name: str, described: Mapping[str, Any], labels: Columns, audio: 
     usable = usable_items(labels, audio)
     kept = {column: values[usable] for column, values in labels.items()}
     rows = rows_of(kept["item"], audio["item"])
-    sexes = Counter(sex for _, sex in set(zip(kept["speaker"], kept["sex"], strict=True)) if sex)
-    rates = Counter(audio["sample_rate"][rows].tolist())
+    voices = Counter(pair for pair in zip(kept["speaker"], kept["sex"], strict=True) if pair[1])
+    # A speaker whose items disagree counts once, under the commoner sex, which comes last here.
+    sexes = Counter(dict(pair for pair, _ in reversed(voices.most_common())).values())
+    rates = [f"{rate / 1000:g}" for rate in sorted(set(audio["sample_rate"][rows].tolist()))]
     row = {
         "corpus": name,
         "language": described["language"],
@@ -31,7 +33,7 @@ def corpus_row(name: str, described: Mapping[str, Any], labels: Columns, audio: 
         "minutes": audio["seconds"][rows].sum() / 60,
         "speakers": len(set(kept["speaker"])),
         "groups": len(set(kept["group"])),
-        "khz": "/".join(f"{rate / 1000:g}" for rate in sorted(rates)),
+        "khz": " to ".join(dict.fromkeys(rates[:1] + rates[-1:])),
         "data": data_kind(described["synthetic"]),
     }
     row |= {sex: sexes[sex] if sexes else None for sex in ("female", "male")}

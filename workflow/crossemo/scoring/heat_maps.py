@@ -7,7 +7,7 @@ from matplotlib.colors import ListedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from crossemo.plotting import INK, new_figure
+from crossemo.plotting import GREY, INK, new_figure
 from crossemo.scoring.reading import (
     Grid,
     Rows,
@@ -37,7 +37,7 @@ def plot_pairs(experiment: str, pairs: Rows) -> Figure:
     )
     across, down = (len(grids), 1) if small else (1, len(grids))
     title = (
-        f"{experiment}: unweighted accuracy (%), trained on {shown[0]['percent']} % of the items"
+        f"Unweighted accuracy (%) of experiment {experiment}, at a share of {shown[0]['percent']} %"
     )
     figure = new_figure(title, any_synthetic(shown), (max(width * across, 5), height * down + 0.3))
     panels = figure.subplots(down, across, squeeze=False).flat
@@ -63,7 +63,7 @@ def plot_confusions(experiment: str, confusions: Rows) -> Figure:
         for predicted, part in by(where(rows, truth=truth), "predicted").items()
     }
     side = 0.5 * len(names)
-    title = f"{experiment}: confusions (%), mean over test corpora"
+    title = f"Confusions (%) of experiment {experiment}, mean over test corpora"
     figure = new_figure(title, any_synthetic(rows), (side + 3, side + 1.6))
     axes = figure.subplots()
     # With chance at zero the scale has one hue: a rare confusion is no fault.
@@ -83,6 +83,8 @@ def _draw_grid(axes: Axes, matrix: Grid) -> None:
                 column, row, f"{value:.0f}", ha="center", va="center", color=ink, size=8
             )
             label.set_in_layout(False)
+    # An empty cell is as white as one at chance.
+    axes.plot(*np.nonzero(np.isnan(values))[::-1], "_", color=GREY, markersize=5)
     colours = ListedColormap([colour(ua, matrix.chance) for ua in np.arange(0.25, 100, 0.5)])
     scale = ScalarMappable(Normalize(0, 100), colours)
     edges = (np.arange(length + 1) - 0.5 for length in values.shape[::-1])
