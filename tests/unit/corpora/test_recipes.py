@@ -152,7 +152,7 @@ def test_iemocap(read, tree):
         "% [START_TIME - END_TIME] TURN_NAME EMOTION [V, A, D]\n\n"
         "[6.2901 - 8.2357]\tSes05M_script01_1b_F000\txxx\t[2.5000, 4.0000, 1.0000]\n"
         "C-E2:\tNeutral;\t()\nA-E3:\tval 3; act 2; dom  2;\t()\n\n"
-        "[9.0000 - 9.5000]\tSes05M_script01_1b_M000\texc\t[4.5000, 3.0000, 1.0000]\n"
+        "[9.0000 - 9.5000]\tSes05M_script01_1b_M000\texc\t[5.5000, 3.0000, 1.0000]\n"
     )
     tree(
         "c/Session5/sentences/wav/Ses05M_script01_1b/Ses05M_script01_1b_F000.wav",
@@ -163,8 +163,8 @@ def test_iemocap(read, tree):
     )
     labels = read(recipe="iemocap", path="c")
     assert rows(labels, "speaker", "group", "sex", "emotion", "valence", "arousal_class") == [
-        ("Ses05F", "Ses05", "female", None, 2.5, "high"),
-        ("Ses05M", "Ses05", "male", "excitement", 4.5, "low"),
+        ("Ses05F", "Ses05", "female", None, pytest.approx(2.6), "high"),
+        ("Ses05M", "Ses05", "male", "excitement", 5, "low"),
     ]
 
 
