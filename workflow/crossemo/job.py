@@ -2,6 +2,7 @@
 
 import json
 import logging
+import resource
 import sys
 import typing
 from collections.abc import Callable
@@ -30,7 +31,7 @@ def run(main: Callable[..., None]) -> None:
     logging.basicConfig(format="%(message)s", handlers=handlers)
     logging.getLogger("crossemo").setLevel(logging.INFO)
     logging.captureWarnings(True)
-    _keep_pandas_unloaded()
+    keep_pandas_unloaded()
     types = typing.get_type_hints(main)
     del types["return"]
     try:
@@ -41,9 +42,13 @@ def run(main: Callable[..., None]) -> None:
     except Exception:
         logging.exception("crossemo failed")
         sys.exit(1)
+    used = resource.getrusage(resource.RUSAGE_SELF)
+    peak_mb = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    with open(log, "a") as file:
+        print(f"used {used.ru_utime + used.ru_stime:.2f} CPU s and {peak_mb:.0f} MB", file=file)
 
 
-def _keep_pandas_unloaded() -> None:
+def keep_pandas_unloaded() -> None:
     """pyarrow imports pandas, once, to look at its first array. That would double a short job."""
     if "pyarrow" in sys.modules and "pandas" not in sys.modules:
         # With nowhere to search, the import fails as if pandas were not installed.

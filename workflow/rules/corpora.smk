@@ -25,7 +25,11 @@ def clip_listings(wildcards):
 def audio_check_before_labels(wildcards):
     """Every study starts from labels, and the audit does not, so one corpus is refused here."""
     if len(plan.corpora) < 2:
-        print("crossemo: a study needs two corpora or more; the target `audit` takes one", file=sys.stderr, flush=True)
+        print(
+            "crossemo: a study needs two corpora or more; the target `audit` takes one",
+            file=sys.stderr,
+            flush=True,
+        )
         # Snakemake would wrap any exception from here in a traceback.
         os._exit(1)
     return audio_check_path(plan.corpora[wildcards.corpus].audio_check)

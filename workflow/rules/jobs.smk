@@ -4,6 +4,7 @@
 import json
 import shlex
 import sys
+from collections import Counter
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
@@ -14,6 +15,7 @@ from crossemo.planning.resources import memory, minutes
 from crossemo.planning.specs import spec_path
 from crossemo.provenance import PROJECT, SCRIPTS, digest
 from crossemo.settings import NAME_PATTERN
+from crossemo.warm.launch import warm_python
 
 ENVIRONMENT = str(PROJECT / "envs" / "crossemo.yaml")
 IN_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
@@ -28,7 +30,18 @@ SCRIPT = "{RUN}/{rule}.py {params[0]:q} {log:q}"
 
 def arguments(wildcards, input, output):
     """A job's named wildcards, inputs and outputs, as its script's `main` takes them."""
-    return json.dumps({name: value for part in (wildcards, input, output) for name, value in part.items()})
+    return json.dumps(
+        {name: value for part in (wildcards, input, output) for name, value in part.items()}
+    )
+
+
+def warm_up():
+    """Let the jobs that run beside the driver share one import of the libraries."""
+    global RUN
+    jobs = [job for job in workflow.dag.needrun_jobs() if job.is_local or workflow.local_exec]
+    rules = Counter(job.rule.name for job in jobs if job.rule.shellcmd)
+    if not IN_CONDA and (python := warm_python(rules)):
+        RUN = f"{python} {shlex.quote(str(SCRIPTS))}"
 
 
 def drop_idle_rate_limit():

@@ -1,0 +1,1 @@
+"""Starts local jobs from a process that has the libraries loaded already."""
