@@ -205,3 +205,24 @@ def test_confusions_count_each_true_category_against_each_answer(tmp_path):
         ("sadness", "anger", "30"),
     ]
     assert {(row["ua"], row["chance"]) for row in study.rows("pairs")} == {("0.0000", "25.0000")}
+
+
+def test_experiments_with_other_categories_are_not_compared(tmp_path):
+    shared = {"percents": [100], "dimensions": ["emotion"]}
+    experiments = {"all": shared, "two": shared | {"corpora": ["a", "b"]}}
+    study = Study(tmp_path, {"a": 5, "b": 5, "c": 5}, experiments)
+    study.labels["c"]["emotion"] = [
+        name.replace("anger", "fear") for name in study.labels["c"]["emotion"]
+    ]
+    whole = study._predictions
+
+    def among_the_shared_categories(experiment, *pair):
+        given = whole(experiment, *pair)
+        return given | {"label": ["neutral"] * len(given["label"])}
+
+    study._predictions = among_the_shared_categories
+    study.score()
+    assert [float(row["ua"]) for row in study.rows("experiments")] == [33.3333, 25]
+    row = one(study, "comparisons", comparison="experiment")
+    assert (row["gain"], row["verdict"]) == ("", "untested")
+    assert "compare means with care" in study.report().read_text()

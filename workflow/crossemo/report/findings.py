@@ -1,6 +1,7 @@
 """The cross-corpus findings in sentences. A gain is claimed only where its verdict is `better`."""
 
 from collections.abc import Iterator, Mapping
+from math import comb
 from statistics import fmean
 from typing import Any
 
@@ -18,7 +19,7 @@ TRAINED = {
 }
 COMBINED = {
     POOLED: "pooling the other corpora",
-    VOTE: "a vote of their models",
+    VOTE: "a vote of the other corpora's models",
     MEAN: "the average single corpus",
 }
 KEPT = {
@@ -34,14 +35,16 @@ def experiment_findings(
     """Sentences by the question that they answer."""
     own = {table: where(rows, experiment=name) for table, rows in tables.items()}
     gains = own["comparisons"]
+    headlines = where(own["experiments"], headline="yes")
+    combined = where(gains, comparison="training", against_train=MEAN)
     answers = {
-        "How well does it carry over?": list(_levels(where(own["experiments"], headline="yes"))),
+        "How well does it carry over?": list(_levels(headlines)),
         "Which corpus to train on?": [
             *_best_corpus(largest_share(own["training_corpora"]), gains),
-            *map(_combined, where(gains, comparison="training", against_train=MEAN)),
-            *_advice(own.get("advice", ())),
             *_correlations(own["correlations"]),
         ],
+        "Did combining corpora help?": list(map(_combined, combined)),
+        "How good is the advice?": list(_advice(own.get("advice", ()))),
         "Did selecting training items help?": list(_selection(gains, settings["selector"])),
     }
     return {question: sentences for question, sentences in answers.items() if sentences}
@@ -53,7 +56,12 @@ def best_experiment(tables: Tables) -> Iterator[str]:
     for dimension, rows in by(scored, "dimension").items():
         if len(rows) > 1:
             gains = where(tables["comparisons"], comparison="experiment", dimension=dimension)
-            yield _leader(_highest(rows, "ua"), rows, gains, "experiment")
+            tested = [row for row in gains if row["gain"]]
+            alike = (
+                len(tested) == comb(len(rows), 2) and len(by([*rows, *tested], "test_corpora")) == 1
+            )
+            caveat = " The experiments differ in corpora or classes, so compare means with care."
+            yield _leader(_highest(rows, "ua"), rows, gains, "experiment") + caveat * (not alike)
 
 
 def _levels(headlines: Rows) -> Iterator[str]:
@@ -163,11 +171,15 @@ def _correlations(correlations: Rows) -> Iterator[str]:
 def _selection(gains: Rows, selector: str) -> Iterator[str]:
     for dimension, of_dimension in by(where(gains, comparison="share"), "dimension").items():
         by_corpus = where(gains, comparison="share_by_corpus", dimension=dimension)
-        for train, rows in by(of_dimension, "train").items():
-            if train == MEAN:
-                yield _shares(dimension, rows, selector) + _corpora_helped(by_corpus)
-            else:
-                yield _shares(f"{dimension} ({train})", rows, selector)
+        trainings = by(of_dimension, "train")
+        # One kind of training answers for all; another is named only if it says something clear.
+        first = next(train for train in (MEAN, POOLED, VOTE) if train in trainings)
+        for train, rows in trainings.items():
+            if train == first or by(rows, "verdict").keys() & {"better", "worse"}:
+                subject = dimension if train == MEAN else f"{dimension} ({train})"
+                yield _shares(subject, rows, selector) + _corpora_helped(by_corpus) * (
+                    train == MEAN
+                )
 
 
 def _shares(subject: str, rows: Rows, selector: str) -> str:

@@ -64,13 +64,14 @@ def _lay_out_part(view: View, rows: Rows) -> Layout:
     same = [key for key in constant if key in CONTEXT or (key, rows[0][key]) in IMPLIED]
     keys = [key for key in view.keys.split() if key not in same]
     values = [name for name in view.values.split() if any(row[name] for row in rows)]
-    across, marks = view.across.split(), marks_for(rows)
+    # A note is about the value that has, or lacks, an interval, and is not shown without it.
+    bounded = [name for name in rows[0] if f"{name}_low" in rows[0]]
+    noted = next((name for name in view.values.split() if name in bounded or not bounded), None)
+    across, marks = view.across.split(), marks_for(rows) if noted else {}
     sides = _by_columns(rows, across)
     columns = [
         (side, name) for side in (sorted(sides) if across == ["test"] else sides) for name in values
     ]
-    # A note is about the value that has, or lacks, an interval.
-    noted = next((name for name in values if f"{name}_low" in rows[0]), next(iter(values), ""))
     body = []
     lines = _by_columns(rows, keys)
     for names in sorted(lines, key=lambda names: names in [(POOLED,), (VOTE,)]):

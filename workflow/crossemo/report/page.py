@@ -115,7 +115,7 @@ def _prose(sentence: str) -> Markup:
 
 def _scope(corpora: Rows, experiments: int) -> str:
     items, minutes = (sum(numbers(corpora, column)) for column in ("items", "minutes"))
-    length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.0f} minutes"
+    length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.1f} minutes"
     studied = f"{words.counted(experiments, 'experiment')} on {len(corpora)} corpora"
     return f"{studied}: {items:,.0f} items, {length} of audio."
 

@@ -49,7 +49,7 @@ TEST_AUDIO = {
 }
 # These may look like numbers.
 USERS_TEXT = {"item", "speaker", "detail", "language", "speech", "khz", "reasons", "train"}
-DECIMALS = {"relative_gain": 1, "minutes": 0}
+DECIMALS = {"relative_gain": 1, "minutes": 1}
 FRACTION = re.compile(r"-?\d+\.\d+(e-\d+)?")
 
 

@@ -126,7 +126,11 @@ def gain_of(cells: Sequence[Cell], baseline: Sequence[Cell]) -> tuple[Comparison
     """The paired gain on the test corpora that both sides have, and their number."""
     ours, theirs = (by_test_corpus(side, lambda cell: cell.ua) for side in (cells, baseline))
     gains = {test: difference(ours[test], theirs[test]) for test in ours if test in theirs}
-    return (mean_gain(gains), len(gains)) if gains else None
+    if not gains:
+        return None
+    if list(cells[0].classes) != list(baseline[0].classes):
+        return Comparison(math.nan, note="no gain: the categories differ"), len(gains)
+    return mean_gain(gains), len(gains)
 
 
 def by_test_corpus(

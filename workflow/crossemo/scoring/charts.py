@@ -35,7 +35,8 @@ def plot_prototypicality(experiment: str, points: Rows, correlations: Rows) -> F
             label="Corpus, with 95 % interval",
         )
         axes.margins(0.12)
-        axes.set(xlabel="Distance between the class centres", ylabel=MEAN_UA, xlim=(0, None))
+        axes.set(xlabel="Distance between the class centres", ylabel=MEAN_UA)
+        axes.set_xlim(0, 1.15 * max(*distances, *noise))
         for row in where(correlations, dimension=dimension):
             if row["spearman"]:
                 rho = f"\N{GREEK SMALL LETTER RHO} = {number(row['spearman']):z.2f}"
