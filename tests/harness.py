@@ -115,7 +115,7 @@ def tiny_study(folder, corpora=("a", "b"), **experiment):
 def install(environment, requirement):
     """Install into a fresh environment, at the pinned versions. Returns its folder of commands."""
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    pip = [environment / "bin/python", "-m", "pip", "install", "--quiet"]
+    pip = [environment / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile"]
     subprocess.run([*pip, "-c", PROJECT / "envs/requirements.txt", requirement], check=True)
     return environment / "bin"
 
