@@ -1,14 +1,8 @@
 # Needs: each corpus's clips and labels; for `below_chance`, the cross-corpus scores.
 # Makes: what is known of each clip's audio, the check that training waits for, and the audit.
 
-from crossemo.audit import publishing
 
-INSPECTED = collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora)
-
-
-def inspection_mb(wildcards):
-    corpus = plan.corpora[wildcards.corpus]
-    return 0.02 * corpus.longest_seconds + 0.004 * corpus.items
+include: "wiring/audit.smk"
 
 
 # Trains nothing, and passes no check. It writes the files of `tabulate_audit` ahead of that rule.
@@ -24,7 +18,7 @@ rule audit:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("audit"),
     shell:
         SCRIPT
 
@@ -45,7 +39,7 @@ rule inspect_audio:
         mem_mb=memory(inspection_mb),
         runtime=minutes(lambda w: 0.002 * plan.corpora[w.corpus].seconds),
     params:
-        arguments,
+        command("inspect_audio"),
     shell:
         SCRIPT
 
@@ -63,7 +57,7 @@ rule check_audio:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("check_audio"),
     shell:
         SCRIPT
 
@@ -85,6 +79,6 @@ rule tabulate_audit:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("tabulate_audit"),
     shell:
         SCRIPT

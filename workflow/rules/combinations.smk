@@ -1,25 +1,11 @@
 # Needs: feature matrices, labels, and the single corpora's predictions.
 # Makes: pooled and targeted models, the vote, the matrix's diagonal, and results/tables/advice.csv.
 
-from itertools import permutations
 
-AUDIO = "results/work/audio/{corpus}.parquet"
-ADVISED = [name for name, experiment in plan.cross_corpus.items() if experiment.advice]
-ADVISED_CORPORA = sorted({corpus for name in ADVISED for corpus in plan.corpora_of(name)})
-ADVISED_ITEMS = sum(plan.corpora[corpus].items for corpus in ADVISED_CORPORA)
+include: "wiring/combinations.smk"
 
 
 ruleorder: cross_validate > count_votes > predict_pair
-
-
-def trained_on(w):
-    return training_corpora(w.train, w.test, plan.corpora_of(w.experiment))
-
-
-def within_seconds(w):
-    experiment = plan.cross_corpus[w.experiment]
-    fits = [training_seconds(plan, w.experiment, [w.corpus], one) for one in experiment.percents]
-    return experiment.folds * sum(fits)
 
 
 rule advice:
@@ -50,7 +36,7 @@ rule train_for_target:
         mem_mb=memory(lambda w: training_mb(plan, w.experiment, trained_on(w), w.percent, w.test)),
         runtime=minutes(lambda w: training_seconds(plan, w.experiment, trained_on(w), w.percent)),
     params:
-        arguments,
+        command("train_for_target"),
     shell:
         SCRIPT
 
@@ -71,7 +57,7 @@ rule count_votes:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("count_votes"),
     shell:
         SCRIPT
 
@@ -97,7 +83,7 @@ rule cross_validate:
         ),
         runtime=minutes(within_seconds),
     params:
-        arguments,
+        command("cross_validate"),
     shell:
         SCRIPT
 
@@ -123,6 +109,6 @@ rule advise:
         mem_mb=memory(ADVISED_ITEMS * (0.01 + 2e-4 * len(ADVISED_CORPORA))),
         runtime=minutes(2e-5 * ADVISED_ITEMS * len(ADVISED_CORPORA) * len(ADVISED)),
     params:
-        arguments,
+        command("advise"),
     shell:
         SCRIPT

@@ -1,38 +1,8 @@
 # Needs: the config's corpora.
 # Makes: each corpus's listing of clips and, apart from it, its labels.
 
-import os
 
-from crossemo.planning.study import audio_check_path
-
-
-def fetched(wildcards):
-    return plan.corpora[wildcards.corpus].fetched or []
-
-
-def clip_listing(corpus, shard):
-    """The driver lists a user's corpus itself, in one spec per shard."""
-    if plan.corpora[corpus].fetched:
-        return f"results/work/clips/{corpus}.json"
-    return spec_path(f"clips/{corpus}/{shard}")
-
-
-def clip_listings(wildcards):
-    shards = range(plan.corpora[wildcards.corpus].shards)
-    return sorted({clip_listing(wildcards.corpus, shard) for shard in shards})
-
-
-def audio_check_before_labels(wildcards):
-    """Every study starts from labels, and the audit does not, so one corpus is refused here."""
-    if len(plan.corpora) < 2:
-        print(
-            "crossemo: a study needs two corpora or more; the target `audit` takes one",
-            file=sys.stderr,
-            flush=True,
-        )
-        # Snakemake would wrap any exception from here in a traceback.
-        os._exit(1)
-    return audio_check_path(plan.corpora[wildcards.corpus].audio_check)
+include: "wiring/corpora.smk"
 
 
 rule corpora:
@@ -50,7 +20,7 @@ rule download_corpus:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("download_corpus"),
     shell:
         SCRIPT
 
@@ -67,7 +37,7 @@ rule generate_corpus:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("generate_corpus"),
     shell:
         SCRIPT
 
@@ -85,7 +55,7 @@ rule list_clips:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("list_clips"),
     shell:
         SCRIPT
 
@@ -104,6 +74,6 @@ rule write_labels:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("write_labels"),
     shell:
         SCRIPT

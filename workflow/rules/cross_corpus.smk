@@ -1,51 +1,8 @@
 # Needs: each corpus's feature matrix and labels.
 # Makes: a model per corpus and share, and results/predictions/ for each ordered pair.
 
-from crossemo.dimensions import EMOTION
-from crossemo.planning.training import training_mb, training_seconds
-from crossemo.scoring.systems import FULL_SHARE, POOLED, VOTE, training_corpora
 
-LABELS = "results/labels/{corpus}.parquet"
-PREDICTIONS = "results/predictions/{experiment}/{train}/{test}.parquet"
-RANKING = "results/work/prototypicality/{experiment}/{corpus}.parquet"
-CORPUS_MODEL = "results/work/models/{experiment}/{corpus}/{percent}.parquet"
-TARGET_MODEL = "results/work/targeted/{experiment}/{train}/{test}/{percent}.parquet"
-
-
-def matrix_file(experiment, corpus):
-    return f"results/work/matrices/{plan.features_of(experiment)}/{corpus}.arrow"
-
-
-def corpus_mb(wildcards):
-    return plan.matrix_mb(plan.features_of(wildcards.experiment), wildcards.corpus)
-
-
-def emotions_file(wildcards):
-    """The shared categories. The driver knows them unless a corpus is yet to be fetched."""
-    experiment = plan.cross_corpus[wildcards.experiment]
-    if EMOTION not in experiment.dimensions:
-        return []
-    if any(plan.corpora[corpus].fetched for corpus in experiment.corpora):
-        return f"results/work/emotions/{wildcards.experiment}.json"
-    return spec_path(f"emotions/{wildcards.experiment}")
-
-
-def training_data(experiment, corpora, percent):
-    settings = plan.cross_corpus[experiment]
-    ranked = settings.selector == "prototypicality" and settings.dimensions != [EMOTION]
-    ranks = corpora if ranked and int(percent) < FULL_SHARE else []
-    return {
-        "matrices": [matrix_file(experiment, corpus) for corpus in corpora],
-        "labels": collect(LABELS, corpus=corpora),
-        "rankings": collect(RANKING, experiment=experiment, corpus=ranks),
-    }
-
-
-def model_file(experiment, train, test, percent):
-    """A single corpus's model serves every target, unless its items are chosen by the target."""
-    if train == POOLED or plan.cross_corpus[experiment].selects_by_target(percent):
-        return TARGET_MODEL.format(experiment=experiment, train=train, test=test, percent=percent)
-    return CORPUS_MODEL.format(experiment=experiment, corpus=train, percent=percent)
+include: "wiring/cross_corpus.smk"
 
 
 rule predictions:
@@ -69,7 +26,7 @@ rule share_emotions:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("share_emotions"),
     shell:
         SCRIPT
 
@@ -90,7 +47,7 @@ rule rank_items:
         mem_mb=memory(lambda w: 2 * corpus_mb(w)),
         runtime=minutes(lambda w: 0.01 * corpus_mb(w)),
     params:
-        arguments,
+        command("rank_items"),
     shell:
         SCRIPT
 
@@ -112,7 +69,7 @@ rule train_model:
         mem_mb=memory(lambda w: training_mb(plan, w.experiment, [w.corpus], w.percent)),
         runtime=minutes(lambda w: training_seconds(plan, w.experiment, [w.corpus], w.percent)),
     params:
-        arguments,
+        command("train_model"),
     shell:
         SCRIPT
 
@@ -139,6 +96,6 @@ rule predict_pair:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("predict_pair"),
     shell:
         SCRIPT

@@ -1,28 +1,8 @@
 # Needs: each corpus's clips.
 # Makes: results/features/{feature_set}/{corpus}.parquet, which experiments share.
 
-from crossemo.features.encoder_settings import EncoderSet
-from crossemo.features.settings import FRAMES
 
-
-def shard_files(wildcards):
-    return collect(
-        "results/work/shards/{feature_set}/{corpus}/{shard}.arrow",
-        shard=range(plan.corpora[wildcards.corpus].shards),
-        **wildcards,
-    )
-
-
-def shard_mb(wildcards):
-    corpus = plan.corpora[wildcards.corpus]
-    values = plan.matrix_mb(wildcards.feature_set, wildcards.corpus) / corpus.shards
-    return 3 * values + plan.feature_sets[wildcards.feature_set].memory_mb(corpus.longest_seconds)
-
-
-def shard_seconds(wildcards):
-    corpus = plan.corpora[wildcards.corpus]
-    audio_seconds = max(corpus.seconds / corpus.shards, corpus.longest_seconds)
-    return plan.feature_sets[wildcards.feature_set].cpu_seconds(audio_seconds)
+include: "wiring/features.smk"
 
 
 rule features:
@@ -32,10 +12,6 @@ rule features:
             for experiment in plan.config.experiments
             for corpus in plan.corpora_of(experiment)
         ],
-
-
-def encodes(wildcards):
-    return isinstance(plan.feature_sets[wildcards.feature_set], EncoderSet)
 
 
 # Compute nodes often have no network, and a bad encoder should fail once and not in every shard.
@@ -51,7 +27,7 @@ rule fetch_encoder:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("fetch_encoder"),
     shell:
         SCRIPT
 
@@ -75,7 +51,7 @@ rule extract_features:
         runtime=minutes(shard_seconds),
         gpu=lambda w: plan.config.gpus if encodes(w) else 0,
     params:
-        arguments,
+        command("extract_features"),
     shell:
         SCRIPT
 
@@ -99,7 +75,7 @@ rule merge_features:
         mem_mb=memory(lambda w: 3.5 * plan.matrix_mb(w.feature_set, w.corpus)),
         runtime=minutes(lambda w: 0.02 * plan.matrix_mb(w.feature_set, w.corpus)),
     params:
-        arguments,
+        command("merge_features"),
     shell:
         SCRIPT
 
@@ -122,6 +98,6 @@ rule merge_frames:
         mem_mb=memory(lambda w: 2 * plan.matrix_mb(FRAMES, w.corpus)),
         runtime=minutes(lambda w: 0.05 * plan.matrix_mb(FRAMES, w.corpus)),
     params:
-        arguments,
+        command("merge_frames"),
     shell:
         SCRIPT

@@ -1,36 +1,8 @@
 # Needs: feature matrices, labels, and an experiment's models.
 # Makes: results/models/{experiment}/{dimension}, which `crossemo predict` takes.
 
-FINAL_HEADS = "results/work/final/{experiment}/{kind}/{without}.parquet"
-# In place of a corpus's name, which cannot begin with a hyphen.
-NO_CORPUS = "-"
 
-
-def final_pool(w):
-    corpora = [corpus for corpus in plan.corpora_of(w.experiment) if corpus != w.without]
-    return w.experiment, corpora, plan.cross_corpus[w.experiment].final_percent
-
-
-def final_heads(w):
-    """A vote reuses the single corpora's models. A pool is also trained for files that come alone."""
-    experiment = plan.cross_corpus[w.experiment]
-    own = {"experiment": w.experiment, "percent": experiment.final_percent}
-    if POOLED not in experiment.training:
-        alone = adapted = collect(CORPUS_MODEL, corpus=experiment.corpora, **own)
-    else:
-        adapted = collect(TARGET_MODEL, train=POOLED, test=experiment.corpora, **own)
-        adapted += collect(FINAL_HEADS, experiment=w.experiment, kind="adapted", without=NO_CORPUS)
-        without = [*experiment.corpora, NO_CORPUS]
-        alone = collect(FINAL_HEADS, experiment=w.experiment, kind="alone", without=without)
-    return {
-        "alone": adapted if experiment.normalisation == "training" else alone,
-        "adapted": adapted,
-    }
-
-
-def matrices_mb(w):
-    features = plan.features_of(w.experiment)
-    return [plan.matrix_mb(features, corpus) for corpus in plan.corpora_of(w.experiment)]
+include: "wiring/models.smk"
 
 
 rule models:
@@ -60,7 +32,7 @@ rule train_final:
         mem_mb=memory(lambda w: training_mb(plan, *final_pool(w))),
         runtime=minutes(lambda w: training_seconds(plan, *final_pool(w))),
     params:
-        arguments,
+        command("train_final"),
     shell:
         SCRIPT
 
@@ -86,6 +58,6 @@ rule build_model:
         mem_mb=memory(lambda w: 200 + 2.5 * max(matrices_mb(w))),
         runtime=minutes(lambda w: 0.05 * sum(matrices_mb(w))),
     params:
-        arguments,
+        command("build_model"),
     shell:
         SCRIPT

@@ -1,39 +1,11 @@
 # Needs: results/tables/*.csv, and the fusion study's figures.
 # Makes: the cross-corpus figures, each table as LaTeX, and results/report.html.
 
-import atexit
 
-from crossemo.planning.report import FIGURE_TABLES, figure_names
-from crossemo.report.closing import print_summary, remove_leftovers
-
-FIGURE_NAMES = figure_names(plan) + collect(
-    "{experiment}/fusion_{figure}", experiment=plan.fusion, figure=["ratings", "gains"]
-)
-REPORT = "results/report.html"
-SUMMARY = "results/summary.txt"
+include: "wiring/report.smk"
 
 
 report: "../report/workflow.rst"
-
-
-def figure_files(name, **labels):
-    path = f"results/figures/{name}"
-    return [f"{path}.pdf", f"{path}.svg", report(f"{path}.png", category="Figures", labels=labels)]
-
-
-def clear_leftovers():
-    targets = [rule for rule in workflow.rules if not rule.output]
-    wanted = [file for rule in targets for file in rule.input if isinstance(file, str)]
-    remove_leftovers(wanted, lambda file: any(rule.is_producer(file) for rule in workflow.rules))
-
-
-# `onsuccess` is not called when there is nothing to do.
-@atexit.register
-def end_with_summary(files=(Path(SUMMARY).absolute(), Path(REPORT).absolute())):
-    if workflow.scheduler and workflow.is_main_process and not workflow.dryrun:
-        for job in workflow.dag.jobs:
-            if job.rule.name == "write_report" and job not in set(workflow.dag.needrun_jobs()):
-                print_summary(*files)
 
 
 rule figures:
@@ -62,7 +34,7 @@ rule plot_figure:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("plot_figure"),
     shell:
         SCRIPT
 
@@ -79,7 +51,7 @@ rule plot_experiments:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("plot_experiments"),
     shell:
         SCRIPT
 
@@ -96,7 +68,7 @@ rule write_latex:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("write_latex"),
     shell:
         SCRIPT
 
@@ -115,6 +87,6 @@ rule write_report:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("write_report"),
     shell:
         SCRIPT

@@ -1,24 +1,8 @@
 # Needs: labels, what is known of the audio, and the cross-corpus predictions.
 # Makes: the first paper's tables and the comparisons, as results/tables/*.csv.
 
-from crossemo.planning.report import SCORE_TABLES, scored_files
 
-TABLE = "results/tables/{table}.csv"
-CORPUS_TABLES = ["corpora", "published_corpora"]
-TABLE_NAMES = [
-    *CORPUS_TABLES,
-    *["audit", "left_out"],
-    *(SCORE_TABLES if plan.cross_corpus else []),
-    *(["advice"] if ADVISED else []),
-    *(FUSION_COLUMNS if plan.fusion else []),
-]
-SCORED = scored_files(plan)
-SCORED_CORPORA = sorted({corpus for name in plan.cross_corpus for corpus in plan.corpora_of(name)})
-SCORED_ITEMS = sum(plan.corpora[corpus].items for corpus in SCORED_CORPORA)
-
-
-def table_file(name):
-    return report(TABLE.format(table=name), category="Tables", labels={"table": name})
+include: "wiring/tables.smk"
 
 
 rule tables:
@@ -39,7 +23,7 @@ rule describe_corpora:
     conda:
         ENVIRONMENT
     params:
-        arguments,
+        command("describe_corpora"),
     shell:
         SCRIPT
 
@@ -63,6 +47,6 @@ rule score_pairs:
         mem_mb=memory(0.01 * SCORED_ITEMS + 0.05 * len(SCORED["predictions"])),
         runtime=minutes(1e-4 * SCORED_ITEMS + 0.05 * len(SCORED["predictions"])),
     params:
-        arguments,
+        command("score_pairs"),
     shell:
         SCRIPT
