@@ -20,6 +20,5 @@ experiments:
     study: fusion
     corpora: [couples, improv]
     # Smaller than the paper's settings, to suit a few minutes of speech and keep the demo quick.
-    folds: 2
     percents: [25, 50, 100]
     mixture: {components: 16}

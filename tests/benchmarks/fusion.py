@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
-from measure import Cost, measure, print_costs
+from measure import ONE_THREAD, Cost, measure, print_costs
 
 from crossemo.config import validate
 from crossemo.planning.mixtures import KINDS, mixtures_for, overlap_name
@@ -35,7 +35,6 @@ CONFIG = {
     "corpora": {corpus: {"sheet": f"{corpus}.csv"} for corpus in CORPORA},
     "experiments": {"paper": {"study": "fusion"}},
 }
-ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
 
 def write_corpus(folder, corpus, random):

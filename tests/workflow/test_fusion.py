@@ -1,19 +1,8 @@
-"""The fusion study's own jobs on generated speech, in the order that Snakemake plans them.
+"""The fusion study through Snakemake, on generated dyads."""
 
-They run inside the test's process: importing scikit-learn anew for each would take minutes.
-"""
-
-import json
 import re
-import runpy
-import shlex
 import shutil
-import subprocess
-import sys
 from collections import Counter
-from contextlib import chdir
-from pathlib import Path
-from typing import get_type_hints
 
 import numpy as np
 import pandas as pd
@@ -21,16 +10,10 @@ import pytest
 import soundfile
 from scipy.stats import spearmanr
 
-from crossemo.atomic import write_text
-from crossemo.config import validate
 from crossemo.demo.speech import generate
-from crossemo.errors import InputError
 from crossemo.fusion.systems import SYSTEMS
-from crossemo.job import READERS
-from crossemo.planning.specs import spec_path, spell
-from crossemo.planning.study import plan_study
-from crossemo.provenance import PROJECT
 from crossemo.storage import read_settings
+from harness import Study, jobs_in
 
 SMALL = {
     "study": "fusion",
@@ -48,40 +31,12 @@ PREDICTIONS = [
 ]
 
 
-def dry_run(folder, config, *targets):
-    (folder / "study.json").write_text(json.dumps(config))
-    command = [sys.executable, "-m", "snakemake", "-s", PROJECT / "Snakefile", *targets, "-np"]
-    done = subprocess.run(
-        [*command, "--configfile", "study.json"], cwd=folder, capture_output=True, text=True
-    )
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout + done.stderr
-
-
-def jobs_in(plan):
-    return Counter(re.findall(r"^(?:local)?rule (\w+):", plan, re.MULTILINE))
-
-
-def run_study(folder, config, *targets):
-    plan = dry_run(folder, config, *targets)
-    with chdir(folder):
-        specs = plan_study(validate(config))[1]
-        for name in re.findall(r"wildcards: spec=(.+)", plan):
-            write_text(Path(spec_path(name)), spell(specs[name]))
-        for command in re.findall(r"PYTHONPATH=.*", plan):
-            script, arguments, _ = shlex.split(command)[-3:]
-            main, given = runpy.run_path(script)["main"], json.loads(arguments)
-            kinds = get_type_hints(main).items()
-            main(**{name: READERS[kind](given[name]) for name, kind in kinds if name != "return"})
-    return jobs_in(plan)
-
-
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fusion")
     for name in STUDY["corpora"]:
         generate(f"demo_{name}", folder / name)
-    return folder, run_study(folder, STUDY, "fusion")
+    return folder, Counter(rule for rule, _ in jobs_in(Study(folder, STUDY).run("fusion")))
 
 
 @pytest.fixture
@@ -153,7 +108,7 @@ def test_held_out_labels_reach_the_predictions_only_under_published(finished, co
         sheet.loc[held_out, "valence"] = 6 - sheet.loc[held_out, "valence"]
 
     edit_sheet(copy / "couples" / "labels.csv", scramble)
-    run_study(copy, STUDY, *PREDICTIONS)
+    Study(copy, STUDY).run(*PREDICTIONS)
     assert predictions(copy, "nested", 0).equals(predictions(finished[0], "nested", 0))
     assert not predictions(copy, "nested", 1).equals(predictions(finished[0], "nested", 1))
     assert not predictions(copy, "published", 0).equals(predictions(finished[0], "published", 0))
@@ -163,7 +118,7 @@ def test_held_out_audio_reaches_the_mixture_only_under_published(finished, copy)
     for file in (copy / "couples").glob("dyad1_*.wav"):
         samples, rate = soundfile.read(file)
         soundfile.write(file, samples[: -rate // 4][::-1] / 3, rate)
-    run_study(copy, STUDY, "mixtures")
+    Study(copy, STUDY).run("mixtures")
     unchanged = {"nested": [], "published": []}
     for path in copy.glob("results/work/fusion/mixtures/*/*.parquet"):
         stored = read_settings(path)
@@ -180,7 +135,7 @@ def test_held_out_audio_reaches_the_mixture_only_under_published(finished, copy)
 )
 def test_a_changed_grid_or_c_fits_no_mixture_again(copy, change, fusions):
     config = STUDY | {"experiments": STUDY["experiments"] | {"nested": SMALL | change}}
-    jobs = jobs_in(dry_run(copy, config, "fusion"))
+    jobs = Study(copy, config).counts("fusion")
     assert (jobs["fit_mixture"], jobs["extract_features"]) == (0, 0)
     assert (jobs["select_features"], jobs["fuse_kernels"]) == (10, fusions)
 
@@ -200,8 +155,9 @@ def test_a_copy_of_a_recording_in_another_fold_or_corpus_stops_the_run(copy, twi
         sheet.loc[len(sheet)] = last | {"file": "twin.wav", "item": "twin"}
 
     edit_sheet(copy / twin / "labels.csv", add_twin)
-    with pytest.raises(InputError, match=message):
-        run_study(copy, STUDY, "mixtures")
+    printed = Study(copy, STUDY).run("mixtures", succeeds=False)
+    assert re.search(message, printed)
+    assert "Traceback" not in printed
 
 
 def test_several_helpers_k_folds_fixed_percentages_and_an_overestimated_fold_count(copy):
@@ -223,7 +179,8 @@ def test_several_helpers_k_folds_fixed_percentages_and_an_overestimated_fold_cou
         },
         "experiments": {"three": SMALL | {"folds": 4, "percents": [50], "fixed_percents": fixed}},
     }
-    assert run_study(copy, config, "fusion")["fit_mixture"] == 3 * 2 * 4
+    jobs = jobs_in(Study(copy, config).run("fusion"))
+    assert sum(rule == "fit_mixture" for rule, _ in jobs) == 3 * 2 * 4
     corpora = table(copy, "fusion_corpora")
     assert (list(corpora.groups), list(corpora.folds)) == ([6, 4, 3], [4, 4, 3])
     percents = table(copy, "fusion_percents").query("corpus == 'a'").fillna({"helper": ""})

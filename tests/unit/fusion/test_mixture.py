@@ -106,6 +106,16 @@ def test_planted_components_are_found_and_a_constant_column_rests_on_the_floor()
     np.testing.assert_allclose(fit.mixture.variances, [[0.25, 1e-3]] * 3, rtol=0.15)
 
 
+def test_the_fit_is_as_likely_as_scikit_learns_and_keeps_every_component_alive():
+    random = np.random.default_rng(0)
+    centres = random.normal(0, 1.5, (24, 12))[random.zipf(1.5, 8000) % 24]
+    frames = (centres + random.standard_t(5, centres.shape)).astype(np.float32)
+    mixture = fit_mixture(frames, 16, 1e-3, 100, random).mixture
+    reference = GaussianMixture(16, covariance_type="diag", random_state=0).fit(frames)
+    assert expectation(mixture, frames)[1] > reference.score(frames) - 0.03
+    assert mixture.weights.min() * len(frames) > 10
+
+
 def test_running_out_of_iterations_is_recorded():
     fit = fit_mixture(normal_frames(500), 8, 1e-3, 2, np.random.default_rng(0))
     assert (fit.converged, fit.iterations) == (False, 2)

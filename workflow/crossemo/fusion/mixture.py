@@ -13,6 +13,11 @@ TOLERANCE = 1e-3  # gain in log-likelihood per frame at which EM has converged
 FRAMES_PER_COMPONENT = 10  # the fewest from which a mean and a variance are worth estimating
 SEEDING_FRAMES_PER_COMPONENT = 200
 SEEDING_ITERATIONS = 10
+BATCH_FRAMES_PER_COMPONENT = 64
+BATCHES = 100
+# In a batch, a component's last estimate counts as this many frames. Without that, a small
+# component overfits one batch, loses its frames in the next, and dies.
+INERTIA = 32
 
 
 @dataclass(frozen=True)
@@ -80,13 +85,17 @@ def fit_mixture(
     iterations: int,
     random: np.random.Generator,
 ) -> Fit:
-    """EM from k-means clusters, on standardised frames."""
+    """EM on standardised frames, from k-means clusters that small batches have refined."""
     if len(frames) < (needed := FRAMES_PER_COMPONENT * components):
         raise InputError(
             f"{len(frames):,} frames are fewer than the {needed:,} that {components} Gaussians need"
         )
     few = random.permutation(len(frames))[: SEEDING_FRAMES_PER_COMPONENT * components]
     mixture = maximisation(_k_means(frames[few], components, random), variance_floor)
+    if len(frames) > 2 * (size := BATCH_FRAMES_PER_COMPONENT * components):
+        for _ in range(BATCHES):
+            batch = frames[random.choice(len(frames), size, replace=False)]
+            mixture = maximisation(_with_inertia(mixture, batch), variance_floor)
     frames, previous = np.asfortranarray(frames), -np.inf
     for iteration in range(1, iterations + 1):
         statistics, log_likelihood = expectation(mixture, frames)
@@ -95,6 +104,16 @@ def fit_mixture(
             return Fit(mixture, True, iteration)
         previous = log_likelihood
     return Fit(mixture, False, iterations)
+
+
+def _with_inertia(mixture: Mixture, batch: np.ndarray) -> Statistics:
+    """Early EM steps move far, and a batch shows the way as well as all the frames do."""
+    seen, _ = expectation(mixture, batch)
+    return Statistics(
+        seen.counts + INERTIA,
+        seen.sums + INERTIA * mixture.means,
+        seen.squares + INERTIA * (mixture.variances + mixture.means**2),
+    )
 
 
 def _powers(frames: np.ndarray) -> np.ndarray:
