@@ -42,17 +42,23 @@ class OpenSmileSet(Settings):
         config = locate(self.opensmile)
         if not config.is_file():
             raise InputError(f"the openSMILE config {config.absolute()} does not exist")
+        files = with_includes(config)
         return self.model_dump() | {
             "per_frame": self.opensmile == FRAMES,
-            "config_digest": files_digest([*with_includes(config), *OWN_CONFIGS.glob("*.inc")]),
+            "files_digest": files_digest([*files, *OWN_CONFIGS.glob("*.inc")]),
+            # What a stored model checks. A named set keeps its values in every release, even
+            # where its files are reworded.
+            "config_digest": None if self._is_named else files_digest(files),
         }
 
     def portable(self) -> dict[str, Any]:
         """The definition that gives the same features from any working folder."""
-        own = self.opensmile not in (*OWN_SETS, *MAKERS_SETS)
-        return self.model_dump() | (
-            {"opensmile": str(Path(self.opensmile).absolute())} if own else {}
-        )
+        place = {} if self._is_named else {"opensmile": str(Path(self.opensmile).absolute())}
+        return self.model_dump() | place
+
+    @property
+    def _is_named(self) -> bool:
+        return self.opensmile in (*OWN_SETS, *MAKERS_SETS)
 
     def memory_mb(self, longest_seconds: float) -> float:
         """The extractor's own peak, for a shard whose longest item has this length."""
