@@ -49,6 +49,15 @@ def test_the_default_experiment_is_the_papers_protocol():
     assert paper.dimensions == ["arousal", "valence"]
 
 
+def test_letter_case_and_a_list_without_brackets_give_the_clean_config():
+    typed = validate(experiment(preset="Best", dimensions="Arousal", percents=50, training="Vote"))
+    clean = experiment(preset="best", dimensions=["arousal"], percents=[50], training=["vote"])
+    assert typed == validate(clean)
+    assert typed.experiments["mine"].learner == "ridge"
+    assert typed.feature_set("eGeMAPS") == typed.feature_set("egemaps")
+    assert validate(experiment(study="Fusion")) == validate(experiment(study="fusion"))
+
+
 def test_two_config_files_of_one_name_cannot_share_a_cache():
     experiments = {"one": {"features": "x/own.conf"}, "two": {"features": "y/own.conf"}}
     with pytest.raises(InputError, match="'own_conf' is taken"):

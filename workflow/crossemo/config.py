@@ -23,7 +23,7 @@ RESERVED_CORPUS_NAMES = ("pooled", "vote")
 
 def _study_of(experiment: Any) -> str | None:
     if isinstance(experiment, dict):
-        return str(experiment.get("study", STUDIES[0]))
+        return str(experiment.get("study", STUDIES[0])).lower()
     return getattr(experiment, "study", None)
 
 
@@ -45,8 +45,9 @@ class Config(Settings):
     def feature_set(self, features: str) -> tuple[str, FeatureSet]:
         """The name and settings of what an experiment's `features` says."""
         known = BUILT_IN | self.feature_sets
-        if features in known:
-            return features, known[features]
+        for name in (features, features.lower()):
+            if name in known:
+                return name, known[name]
         if features.lower().endswith(".conf"):
             name = "_".join(Path(features).name.replace(".", " ").split())
             return name, OpenSmileSet(opensmile=features)

@@ -1,7 +1,8 @@
 """The base of every part of the config."""
 
 import re
-from typing import Annotated, Any
+from types import UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
@@ -34,9 +35,22 @@ class Settings(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _name_unknown_keys(cls, given: Any) -> Any:
-        if isinstance(given, dict):
-            for key in given:
-                if key not in cls.model_fields:
-                    raise ValueError(unknown("key", key, cls.model_fields))
-        return given
+    def _as_people_type_it(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, cls.model_fields))
+        return {key: _as_meant(given[key], cls.model_fields[key].annotation) for key in given}
+
+
+def _as_meant(value: Any, kind: Any) -> Any:
+    """A choice may be in any letter case, and a list of one needs no brackets."""
+    origin, parts = get_origin(kind), get_args(kind)
+    if origin in (Union, UnionType):
+        return _as_meant(value, parts[0])
+    if origin is Literal and isinstance(value, str):
+        return value.lower() if value.lower() in parts else value
+    if origin is list and isinstance(value, list | str | int | float):
+        return [_as_meant(one, parts[0]) for one in (value if isinstance(value, list) else [value])]
+    return value

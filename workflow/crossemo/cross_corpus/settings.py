@@ -60,10 +60,7 @@ class CrossCorpusSettings(Settings):
     def _with_preset(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        given = PRESETS.get(str(given.get("preset")), {}) | given
-        if isinstance(given.get("training"), str):
-            given["training"] = [given["training"]]
-        return given
+        return PRESETS.get(str(given.get("preset")).lower(), {}) | given
 
     @field_validator("corpora", "dimensions", "percents", "training")
     @classmethod
