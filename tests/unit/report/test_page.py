@@ -115,7 +115,7 @@ def test_fusion_is_credited_only_under_the_nested_protocol_and_after_correction(
     assert fusion().startswith("In 1 of 1 case") and "But" not in fusion()
     assert fusion(p_holm="0.0600").startswith("No")
     assert fusion(protocol="published").startswith("This run cannot say")
-    assert "shuffled labels gains as much" in fusion(shuffled="0.0600")
+    assert "shuffled labels gains half as much" in fusion(shuffled="0.0400")
 
 
 def test_the_audits_gravest_findings_come_first():

@@ -66,10 +66,9 @@ def _controls(row: Text, rows: Rows) -> str:
     systems = where(rows, corpus=row["corpus"], dimension=row["dimension"])
     gains = {system["system"]: number(system["gain"]) for system in systems}
     averaged, shuffled = (gains[control] for control in CONTROLS)
-    doubts = ["averaging the kernels shows no gain"] * (averaged <= 0)
-    doubts += ["a perspective with shuffled labels gains as much"] * (
-        shuffled >= number(row["gain"])
-    )
+    half = number(row["gain"]) / 2
+    doubts = ["averaging the kernels keeps under half of the gain"] * (averaged < half)
+    doubts += ["a perspective with shuffled labels gains half as much or more"] * (shuffled >= half)
     return f" But {listed(doubts)}, so it may be only a larger effective C." if doubts else ""
 
 
