@@ -53,17 +53,15 @@ def write_experiment(folder, lists, features):
 
 
 def compare(corpora, python, folder, features):
-    experiment = {"features": features, "percents": [100], "dimensions": ["arousal"]}
-    config = config_of(corpora, NAMES) | {
-        "experiments": {"matrix": experiment | {"diagonal": True}}
-    }
+    experiment = {"features": features, "percents": 100, "dimensions": "arousal"}
+    experiment["training"] = ["single", "within"]
+    config = config_of(corpora, NAMES) | {"experiments": {"matrix": experiment}}
     write_experiment(folder / "theirs", lists_of(config), FEATURES[features])
     ours = snakemake(folder / "ours", config, "tables", "figures")
     theirs = [python, "-m", "nkululeko.multidb", "--config", "exp.ini"]
     cold = {"crossemo": measure(ours), "nkululeko": measure(theirs, folder / "theirs")}
     # multidb goes on after a cell that fails.
-    cells = {file.parts[-3] for file in folder.glob("theirs/out/*/results/**/*.txt")}
-    assert len(list(folder.glob("theirs/out/*/results"))) == len(NAMES) ** 2, cells
+    assert len(list(folder.glob("theirs/out/*/results/*_runs.txt"))) == len(NAMES) ** 2
     print_costs(f"{features}, cold", cold)
     again = {
         "crossemo": measure(ours),
