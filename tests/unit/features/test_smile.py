@@ -44,10 +44,12 @@ def test_emo_large_has_the_reference_names_and_values(shared):
 
 @pytest.mark.parametrize("name", MAKERS)
 def test_the_fast_path_gives_the_bits_of_the_opensmile_package(name):
-    expected = opensmile.Smile(MAKERS[name], "func").process_signal(
-        voice().astype(np.float32) / 32768, 16_000
-    )
-    matrix = extract(BUILT_IN[name], voice())
+    # Around the ends of the source's blocks, and past its buffer with a long pause.
+    paused = np.concatenate([voice(2), np.zeros(100_000, np.int16), voice(1.23, 200)])
+    clips = [*(voice()[:length] for length in (1600, 3199, 3201, 4800, 16_000)), paused]
+    stock = opensmile.Smile(MAKERS[name], "func")
+    expected = pd.concat(stock.process_signal(clip / np.float32(32768), 16_000) for clip in clips)
+    matrix = smile.extract(BUILT_IN[name].resolved(), [("", [clip]) for clip in clips])
     assert matrix.names == list(expected.columns)
     assert len(matrix.names) == WIDTHS[name]
     np.testing.assert_array_equal(matrix.values, expected.to_numpy())

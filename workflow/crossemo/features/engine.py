@@ -4,12 +4,15 @@ import ctypes
 import os
 import re
 import runpy
+import wave
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from crossemo.audio.clips import SAMPLE_RATE
 from crossemo.errors import InputError
 from crossemo.features.conf_files import OWN_CONFIGS, opensmile_core
 
@@ -23,46 +26,57 @@ class Engine:
 
     def __init__(self, config: Path, level: str, scratch: Path) -> None:
         self.config, self.level, self.scratch = config, level, scratch
+        self._own = config.parent == OWN_CONFIGS
+        self._offer(np.zeros(SAMPLE_RATE, np.int16))
         self.names = self._list_names()
-        self._smile: int | None = None
-        # A reset is quicker than a new instance, but only our own configs are known to give the
-        # same bits after one.
-        self._reusable = config.parent == OWN_CONFIGS
         # Freeing one large block stops glibc from handing openSMILE's buffers back to the
         # system after every clip, which costs an eighth of the time.
         np.empty(30 << 20, np.uint8)
 
-    def process(self, signal: np.ndarray) -> np.ndarray:
-        """The level's rows for 16 kHz 16-bit samples. A signal that is too short gives none."""
-        api, values_file = _library(), self.scratch / "values.htk"
-        samples = np.ascontiguousarray(signal, "<i2")
-        if not self._smile:
-            self._smile = self._open("values_sink.conf.inc", valuesFile=values_file)
-        self._check(
-            api.smile_extaudiosource_write_data(
-                self._smile, b"samples", samples.ctypes.data, samples.nbytes
-            )
-        )
-        self._check(api.smile_extaudiosource_set_external_eoi(self._smile, b"samples"))
-        self._check(api.smile_run(self._smile))
-        # The sink finishes its file when it is destroyed, and a reset then starts the next one.
-        finished = values_file.replace(self.scratch / "finished.htk")
-        if self._reusable:
-            self._check(api.smile_reset(self._smile))
-        else:
-            self.close()
-        written = finished.read_bytes()
-        finished.unlink()
+    def process(self, signals: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+        """The level's rows for each signal of 16 kHz 16-bit samples; none if it is too short.
+
+        Rows come one signal late: the sink finishes its file only when it is destroyed, and a
+        reset opens the next signal's files as it does so.
+        """
+        api, values, finished = _library(), self.scratch / "values", self.scratch / "finished"
+        smile = None
+        try:
+            for count, signal in enumerate(signals):
+                self._offer(signal)
+                # A reset is quicker than a new instance, but only our own configs are known to
+                # give the same bits after one.
+                if smile and self._own:
+                    self._check(api.smile_reset(smile))
+                else:
+                    _free(smile)
+                    smile = None
+                    smile = self._open("values_sink.conf.inc", valuesFile=values)
+                if count:
+                    yield self._take(finished)
+                self._check(api.smile_run(smile))
+                values.replace(finished)
+        finally:
+            _free(smile)
+        if smile:
+            yield self._take(finished)
+
+    def _offer(self, signal: np.ndarray) -> None:
+        file = self.scratch / "samples.wav"
+        # Some file systems flush a file that is truncated and written again.
+        file.unlink(missing_ok=True)
+        with wave.open(str(file), "wb") as sound:
+            sound.setparams((1, 2, SAMPLE_RATE, len(signal), "NONE", ""))
+            sound.writeframesraw(np.ascontiguousarray(signal, np.int16).data)
+
+    def _take(self, file: Path) -> np.ndarray:
+        written = file.read_bytes()
+        file.unlink()
         rows = int.from_bytes(written[:4])
         if len(written) != HTK_HEADER_BYTES + 4 * rows * len(self.names):
             raise OSError(f"openSMILE could not write to {self.scratch}; is the disk full?")
         values = np.frombuffer(written, ">f4", offset=HTK_HEADER_BYTES)
         return values.astype(np.float32).reshape(rows, len(self.names))
-
-    def close(self) -> None:
-        if self._smile:
-            _library().smile_free(self._smile)
-            self._smile = None
 
     def _list_names(self) -> list[str]:
         api, count, name = _library(), ctypes.c_long(), ctypes.c_char_p()
@@ -72,7 +86,7 @@ class Engine:
         for index in range(count.value):
             api.smile_extsink_get_element_name(smile, b"names", index, ctypes.byref(name))
             names.append((name.value or b"").decode())
-        api.smile_free(smile)
+        _free(smile)
         return names
 
     def _open(self, sink: str, log: Path | None = None, **more: Path) -> int:
@@ -80,6 +94,9 @@ class Engine:
         options: dict[str, Path | str] = {
             "source": OWN_CONFIGS / "source.conf.inc",
             "sink": OWN_CONFIGS / sink,
+            "samplesFile": self.scratch / "samples.wav",
+            # Five seconds is what the makers' own command gives a config; ours look back a frame.
+            "bufferSeconds": "0.3" if self._own else "5",
             "sinkLevel": self.level,
             "bufferModeRbConf": shared / "BufferModeRb.conf.inc",
             "frameModeFunctionalsConf": shared / "FrameModeFunctionals.conf.inc",
@@ -100,7 +117,7 @@ class Engine:
             log and os.fsencode(log),
         )
         if status:
-            api.smile_free(smile)
+            _free(smile)
         self._check(status)
         return smile
 
@@ -114,6 +131,11 @@ class Engine:
                 + r"A config includes \{\cm[source{?}:]} and \{\cm[sink{?}:]}, reads the level"
                 + f" 'wave' and writes the level {self.level!r}."
             )
+
+
+def _free(smile: int | None) -> None:
+    if smile:
+        _library().smile_free(smile)
 
 
 @cache

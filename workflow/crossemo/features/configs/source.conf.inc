@@ -1,12 +1,12 @@
-; Takes 16 kHz mono 16-bit samples from memory. Makes: the level `wave`.
+; Reads 16 kHz mono samples block by block. Makes: the level `wave`.
+; The source of the opensmile package keeps them all, at 80 bytes each: 12 GB for two hours.
 
 [componentInstances:cComponentManager]
-instance[samples].type = cExternalAudioSource
+instance[samples].type = cWaveSource
 
-[samples:cExternalAudioSource]
+[samples:cWaveSource]
 writer.dmLevel = wave
-writer.levelconf.isRb = 0
-writer.levelconf.growDyn = 1
-sampleRate = 16000
-nBits = 16
-channels = 1
+filename = \cm[samplesFile{?}:the WAV file to read]
+blocksize_sec = 0.1
+buffersize_sec = \cm[bufferSeconds{5}:how far back a component may look]
+monoMixdown = 1
