@@ -16,7 +16,7 @@ corpora:
 
 experiments:
   paper: {training: [single, vote], advice: true}
-  pooled: {training: [pooled, within], percents: [100]}
+  within: {training: [within], percents: [100]}
   whisper: {preset: best, normalisation: corpus, quadrants: false, adaptation: none}
   quadrants: {preset: best, normalisation: corpus, adaptation: none}
   speakers: {preset: best, adaptation: none}
@@ -24,5 +24,4 @@ experiments:
 
   # Beside the path to the preset: no test audio at all, and half of the training data.
   alone: {preset: best, normalisation: training, adaptation: none}
-  prototypical: {preset: best, percents: [50]}
   close: {preset: best, percents: [50], selector: closeness}

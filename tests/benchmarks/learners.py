@@ -6,6 +6,7 @@ Each pool is three corpora of equal size. The largest takes 4 GB of disk.
 """
 
 import argparse
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -79,7 +80,9 @@ def compare(folder, width, pools):
         for learner in learners:
             command = [sys.executable, __file__, "--train", folder, learner]
             cost = measure(command, env={"OMP_NUM_THREADS": "1"})
-            costs[f"{learner}, {items:,} items: {ua(folder):.2f} UA"] = cost
+            # Scored in a process of its own, since a child inherits its parent's peak memory.
+            score = subprocess.check_output([sys.executable, __file__, "--score", folder])
+            costs[f"{learner}, {items:,} items: {float(score):.2f} UA"] = cost
     print_costs(f"One fit on {width:,} features", costs)
 
 
@@ -103,5 +106,7 @@ if __name__ == "__main__":
             write_corpus(Path(folder), name, int(items), int(width))
         case ["--train", folder, learner]:
             train(Path(folder), learner)
+        case ["--score", folder]:
+            print(ua(Path(folder)))
         case _:
             main()

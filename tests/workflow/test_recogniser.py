@@ -156,7 +156,7 @@ def test_the_card_states_each_modes_score_and_the_licences(study):
                 "features": {
                     "name": "is09",
                     "definition": {"opensmile": "is09"},
-                    "config_digest": "0",
+                    "fingerprint": "0",
                 }
             },
             "have changed",

@@ -24,6 +24,8 @@ def main() -> None:
     if sys.argv[1:2] == ["run"]:
         os.execv(sys.executable, snakemake_command(sys.argv[2:]))
     arguments = parser.parse_args()
+    # The workers take the cores. Idle BLAS threads in this process would spin on them.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Imported here, so that `run` and `--help` need not wait for numpy.
     from crossemo.recogniser.command import run_predict
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from crossemo.cross_corpus.normalisation import Moments
+from crossemo.cross_corpus.normalisation import BLOCK_ROWS, Moments
 from crossemo.storage import read_columns, read_settings, write_columns
 
 
@@ -27,6 +27,14 @@ class Head:
 
     def outputs(self, features: np.ndarray) -> np.ndarray:
         return np.asarray(features @ self.weights.T.astype(np.float32) + self.bias)
+
+    def outputs_of_raw(self, values: np.ndarray) -> np.ndarray:
+        """The outputs under the training data's own moments, which are folded into the weights."""
+        deviation = self.moments.deviation
+        folded = np.divide(self.weights, deviation, out=0 * self.weights, where=deviation > 0)
+        blocks = np.split(values, range(BLOCK_ROWS, len(values), BLOCK_ROWS))
+        products = np.concatenate([block @ folded.T for block in blocks])
+        return np.asarray(products + (self.bias - folded @ self.moments.mean))
 
     def evidence(self, outputs: np.ndarray) -> np.ndarray:
         """A column per class: the log of the mean exponential of its outputs."""

@@ -29,6 +29,8 @@ class Target:
         self._outputs: dict[bytes, np.ndarray] = {}
 
     def decide(self, head: Head) -> Decisions:
+        if (self.normalisation, self.adaptation) == ("training", "none"):
+            return decide(head.evidence(head.outputs_of_raw(self.values)))
         key = head.array.tobytes()
         if key not in self._outputs:
             features = self._features(head)

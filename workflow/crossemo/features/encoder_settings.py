@@ -108,6 +108,9 @@ class EncoderSet(Settings):
             self.model_dump() | {"revision": self._shape.revision, "layers": self._layers} | place
         )
 
+    def fingerprint(self) -> str:
+        return self._shape.revision
+
     def memory_mb(self, longest_seconds: float) -> float:
         """torch, the weights while they are loaded, and the longest item's samples."""
         return 700 + 8e-6 * self._parameters + 0.05 * longest_seconds

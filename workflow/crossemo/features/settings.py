@@ -60,12 +60,17 @@ class OpenSmileSet(Settings):
     def _is_named(self) -> bool:
         return self.opensmile in (*OWN_SETS, *MAKERS_SETS)
 
+    def fingerprint(self) -> str:
+        """What a trained model needs unchanged. A named set's values never change."""
+        named = self.opensmile in (*OWN_SETS, *MAKERS_SETS)
+        return self.opensmile if named else files_digest(with_includes(Path(self.opensmile)))
+
     def memory_mb(self, longest_seconds: float) -> float:
         """The extractor's own peak, for a shard whose longest item has this length."""
-        return 100 + 0.6 * longest_seconds
+        return 50 + 0.35 * longest_seconds
 
     def cpu_seconds(self, audio_seconds: float) -> float:
-        return 0.03 * audio_seconds
+        return (0.007 if self.opensmile in OWN_SETS else 0.02) * audio_seconds
 
 
 def _kind_of(given: Any) -> str:

@@ -130,7 +130,7 @@ def _model_spec(plan: Plan, name: str, listings: Mapping[str, Listing]) -> dict[
         "features": {
             "name": plan.features_of(name),
             "definition": feature_set.portable(),
-            "config_digest": feature_set.resolved().get("config_digest"),
+            "fingerprint": feature_set.fingerprint(),
             "licence": feature_set.licence,
             "citation": feature_set.citation,
         },

@@ -1,7 +1,6 @@
 """A model's features for a list of files, on all cores."""
 
 import importlib
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,8 +11,8 @@ from crossemo.audio.clips import Span
 from crossemo.audio.decode import Unusable, read_items
 from crossemo.storage import Matrix
 
-# Enough to sort by length within a worker, and few enough to share out evenly and show progress.
-MOST_FILES_A_TASK, LEAST_FILES_A_TASK, TASKS_A_WORKER = 50, 8, 4
+# A task has a cost of its own, but progress shows only between tasks.
+LEAST_FILES_A_TASK, MOST_FILES_A_TASK = 16, 128
 
 Extracted = tuple[Matrix, dict[str, Unusable]]
 
@@ -23,11 +22,19 @@ def extract_files(
 ) -> Iterator[Extracted]:
     """Features and faults, task by task."""
     workers = jobs or cpu_count()
-    even = math.ceil(len(files) / (workers * TASKS_A_WORKER))
-    size = max(LEAST_FILES_A_TASK, min(MOST_FILES_A_TASK, even))
-    tasks = [files[start : start + size] for start in range(0, len(files), size)]
+    tasks = list(_tasks(files, workers))
     parallel = Parallel(min(workers, len(tasks)), return_as="generator", batch_size=1)
     yield from parallel(delayed(_extract)(extractor, dict(settings), task) for task in tasks)
+
+
+def _tasks(files: Sequence[str], workers: int) -> Iterator[Sequence[str]]:
+    """Tasks shrink towards the end, so that the workers finish together."""
+    start = 0
+    while start < len(files):
+        share = (len(files) - start) // (2 * workers)
+        size = max(LEAST_FILES_A_TASK, min(MOST_FILES_A_TASK, share))
+        yield files[start : start + size]
+        start += size
 
 
 def _extract(extractor: str, settings: dict[str, Any], files: Sequence[str]) -> Extracted:

@@ -127,8 +127,7 @@ def _extractor(features: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     except ValidationError:
         raise InputError(f"the model's features are not valid: {features['definition']}") from None
     settings = feature_set.resolved()
-    then = features["config_digest"], features["definition"].get("revision")
-    if then != (settings.get("config_digest"), settings.get("revision")):
+    if feature_set.fingerprint() != features.get("fingerprint"):
         raise InputError(
             f"the files behind the features {features['name']!r} have changed since this model was"
             " trained; restore them, or train it again"

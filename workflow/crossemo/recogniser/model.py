@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,7 @@ class Voters:
         target = Target(values, known, how["normalisation"], how["adaptation"])
         return vote([target.decide(head) for head in heads], len(heads[0].classes))
 
-    @property
+    @cached_property
     def moments(self) -> Moments:
         return Moments.pooled([head.moments for head in self.alone])
 
@@ -51,7 +52,7 @@ class Model:
 
 def save_model(model: Model, folder: Path) -> None:
     """The card comes last, so a folder that has one is whole."""
-    kinds = vars(model.voters)
+    kinds = {"alone": model.voters.alone, "adapted": model.voters.adapted}
     content = safetensors.numpy.save(
         {f"{kind}.{n}": head.array for kind, heads in kinds.items() for n, head in enumerate(heads)}
     )

@@ -6,7 +6,7 @@ from crossemo.cross_corpus.normalisation import BLOCK_ROWS, Moments
 
 # A few wild features, which any new corpus has, must not decide the distance.
 LARGEST_Z = 6
-# Of unseen corpora's items, this many per cent are within the limit.
+# Of a typical unseen corpus's items, this many per cent are within the limit.
 FAMILIAR_PERCENT = 99
 
 
@@ -20,7 +20,5 @@ def novelty(values: np.ndarray, training: Moments) -> np.ndarray:
 
 
 def novelty_limit(held_out: list[np.ndarray]) -> float:
-    """From each corpus's distances to the other corpora. Every corpus counts alike."""
-    weights = np.concatenate([np.full(len(one), 1 / len(one)) for one in held_out])
-    distances = np.concatenate(held_out)
-    return float(np.percentile(distances, FAMILIAR_PERCENT, weights=weights, method="inverted_cdf"))
+    """From each corpus's distances to the others. One odd corpus must not set the limit."""
+    return float(np.median([np.percentile(one, FAMILIAR_PERCENT) for one in held_out]))
