@@ -73,7 +73,7 @@ def test_a_corpus_with_one_class_is_named(tmp_path):
 
 
 def test_one_clip_changes_one_shard_even_where_the_corpus_outgrows_its_shards(tmp_path):
-    # Planning opens no audio, so spans of files that do not exist will do.
+    # Planning decodes no audio, so spans of files that do not exist will do.
     per_shard = corpora.SHARD_LEAST_ITEMS
     rows = [f"{n}.wav,0,4,s{n % 7},{('anger', 'calm')[n % 2]}\n" for n in range(3 * per_shard + 5)]
     study = tiny_study(tmp_path)

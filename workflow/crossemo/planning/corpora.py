@@ -2,6 +2,7 @@
 
 import math
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,9 @@ from crossemo.provenance import digest, provenance
 
 # About a minute of openSMILE: long enough to be worth a submission, short enough to lose.
 SHARD_SECONDS = 3600
-# Planning opens no audio, so lengths are judged by size: 16 kHz 16-bit, or 64 kbit/s.
+# Only a large file is opened for its length, which decides a job's memory. The others are judged
+# by size: 16 kHz 16-bit, or 64 kbit/s.
+LARGE_FILE_BYTES = 10_000_000
 BYTES_PER_SECOND = {".wav": 32_000, ".aif": 32_000, ".aiff": 32_000, ".sph": 16_000}
 COMPRESSED_BYTES_PER_SECOND = 8_000
 # That overrates audio of high sample rates, so no shard is made smaller than this for its sake.
@@ -139,7 +142,20 @@ def _stamp(file: str) -> tuple[int, ...] | None:
 
 
 def _seconds(span: Span, listing: Listing) -> float:
-    size = (listing.stamps[span.path] or (0, 0))[0]
-    ending = os.path.splitext(span.path)[1].lower()
-    whole = size / BYTES_PER_SECOND.get(ending, COMPRESSED_BYTES_PER_SECOND)
-    return max(0, (whole if span.end is None else span.end) - (span.start or 0))
+    end = _file_seconds(span.path, listing) if span.end is None else span.end
+    return max(0, end - (span.start or 0))
+
+
+def _file_seconds(file: str, listing: Listing) -> float:
+    size = (listing.stamps[file] or (0, 0))[0]
+    if size > LARGE_FILE_BYTES:
+        # Imported here, so that a corpus of short clips is planned without it.
+        from crossemo.audio.recordings import open_recording
+        from crossemo.audio.stream import AudioFault
+
+        # The audit names a file that does not open.
+        with suppress(AudioFault), open_recording(file) as recording:
+            if recording.declared_seconds:
+                return recording.declared_seconds
+    ending = os.path.splitext(file)[1].lower()
+    return size / BYTES_PER_SECOND.get(ending, COMPRESSED_BYTES_PER_SECOND)
