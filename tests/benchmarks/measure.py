@@ -29,7 +29,7 @@ def measure(command, cwd=None, env=None):
         process.returncode = os.waitstatus_to_exitcode(status)
         if process.returncode:
             log.seek(0)
-            sys.exit(f"{command} failed:\n{log.read().decode(errors='replace')[-4000:]}")
+            sys.exit(f"{command[:8]} failed:\n{log.read().decode(errors='replace')[-4000:]}")
     return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 

@@ -7,9 +7,9 @@ import sys
 
 import pandas as pd
 import pytest
-from harness import copy_project, install, install_wheel, tiny_study
 
 from crossemo.provenance import PROJECT
+from harness import copy_project, install, install_wheel, tiny_study
 
 
 @pytest.fixture(scope="module")

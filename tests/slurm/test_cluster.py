@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 import yaml
+
 from harness import Study, copy_project, install_wheel, tiny_study
 
 SLURM = ("--profile", "slurm")

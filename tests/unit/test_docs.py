@@ -14,7 +14,9 @@ PAGES = [PROJECT / "README.md", PROJECT / "config/README.md", *sorted(PROJECT.gl
 
 def schema_keys():
     models = Config.model_json_schema()
-    return {key for model in [models, *models["$defs"].values()] for key in model.get("properties", ())}
+    return {
+        key for model in [models, *models["$defs"].values()] for key in model.get("properties", ())
+    }
 
 
 def documented_keys():
@@ -30,13 +32,19 @@ def test_the_config_page_lists_every_key_and_no_other():
 
 
 def test_the_schema_and_the_defaults_are_up_to_date():
-    for path, text in runpy.run_path(PROJECT / "workflow/schemas/generate.py")["generated"]().items():
+    for path, text in runpy.run_path(PROJECT / "workflow/schemas/generate.py")[
+        "generated"
+    ]().items():
         assert path.read_text() == text, "run `make schema`"
 
 
 def test_the_conda_environment_has_the_same_pins():
-    pins = {line.split(" ;")[0] for line in (PROJECT / "envs/requirements.txt").read_text().splitlines()}
-    in_conda = yaml.safe_load((PROJECT / "envs/crossemo.yaml").read_text())["dependencies"][-1]["pip"]
+    pins = {
+        line.split(" ;")[0] for line in (PROJECT / "envs/requirements.txt").read_text().splitlines()
+    }
+    in_conda = yaml.safe_load((PROJECT / "envs/crossemo.yaml").read_text())["dependencies"][-1][
+        "pip"
+    ]
     assert any(pin.startswith("opensmile==") for pin in in_conda)
     assert set(in_conda) <= pins
 

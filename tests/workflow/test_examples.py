@@ -4,10 +4,10 @@ import re
 
 import pytest
 import yaml
-from harness import Study, tiny_corpus
 
 from crossemo.config import validate
 from crossemo.provenance import PROJECT
+from harness import Study, tiny_corpus
 
 PAGES = [PROJECT / "README.md", PROJECT / "config/README.md", *sorted(PROJECT.glob("docs/*.md"))]
 EXAMPLES = {

@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 import yaml
-from harness import Study, jobs_in, tiny_study
 
 from crossemo.planning import corpora
 from crossemo.provenance import PROJECT
+from harness import Study, jobs_in, tiny_study
 
 STAGES = ["corpora", "audit", "features", "predictions", "tables", "figures", "models", "report"]
 

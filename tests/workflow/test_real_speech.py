@@ -5,10 +5,11 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
-from harness import Study
 from sklearn.metrics import balanced_accuracy_score
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.svm import SVC
+
+from harness import Study
 
 CORPORA = ["emodb", "javanese", "nemo", "ravdess", "tess", "turev", "ysed"]
 PERCENTS = [50, 100]

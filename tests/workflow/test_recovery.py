@@ -6,6 +6,7 @@ import signal
 import time
 
 import pytest
+
 from harness import tiny_study
 
 # One stage of each kind, in the order that they run.

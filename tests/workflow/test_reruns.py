@@ -7,6 +7,7 @@ from collections import Counter
 from itertools import permutations
 
 import pytest
+
 from harness import JOB, copy_project, tiny_corpus, tiny_study
 
 CORPORA = list("abcdefgh")

@@ -99,7 +99,7 @@ def validate(given: AnyMapping[str, Any]) -> Config:
 def check_spelling(file: Path) -> None:
     """Refuse what YAML reads as something other than what was meant, without a word."""
     root = yaml.compose(file.read_bytes(), yaml.BaseLoader)
-    nodes = [root] if root else []
+    nodes: list[Any] = [root] if root else []
     for node in nodes:
         if isinstance(node, yaml.MappingNode):
             keys: set[str] = set()

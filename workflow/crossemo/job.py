@@ -27,8 +27,8 @@ READERS: dict[object, Callable[[Any], Any]] = {
 def run(main: Callable[..., None]) -> None:
     """Call `main` with the arguments that it names, and log to the terminal and the rule's log."""
     arguments, log = json.loads(sys.argv[1]), sys.argv[2]
-    handlers = [logging.StreamHandler(), logging.FileHandler(log, "w", encoding="utf-8")]
-    logging.basicConfig(format="%(message)s", handlers=handlers)
+    to_file = logging.FileHandler(log, "w", encoding="utf-8")
+    logging.basicConfig(format="%(message)s", handlers=[logging.StreamHandler(), to_file])
     logging.getLogger("crossemo").setLevel(logging.INFO)
     logging.captureWarnings(True)
     keep_pandas_unloaded()

@@ -42,13 +42,9 @@ class OpenSmileSet(Settings):
         config = locate(self.opensmile)
         if not config.is_file():
             raise InputError(f"the openSMILE config {config.absolute()} does not exist")
-        files = with_includes(config)
         return self.model_dump() | {
             "per_frame": self.opensmile == FRAMES,
-            "files_digest": files_digest([*files, *OWN_CONFIGS.glob("*.inc")]),
-            # What a stored model checks. A named set keeps its values in every release, even
-            # where its files are reworded.
-            "config_digest": None if self._is_named else files_digest(files),
+            "files_digest": files_digest([*with_includes(config), *OWN_CONFIGS.glob("*.inc")]),
         }
 
     def portable(self) -> dict[str, Any]:
@@ -62,8 +58,9 @@ class OpenSmileSet(Settings):
 
     def fingerprint(self) -> str:
         """What a trained model needs unchanged. A named set's values never change."""
-        named = self.opensmile in (*OWN_SETS, *MAKERS_SETS)
-        return self.opensmile if named else files_digest(with_includes(Path(self.opensmile)))
+        if self._is_named:
+            return self.opensmile
+        return files_digest(with_includes(Path(self.opensmile)))
 
     def memory_mb(self, longest_seconds: float) -> float:
         """The extractor's own peak, for a shard whose longest item has this length."""

@@ -40,12 +40,12 @@ class SvrSettings(Settings):
 class FusionSettings(Settings):
     study: Literal["fusion"]
     corpora: list[Name] | None = None
-    dimensions: list[Dimension] = Field(["arousal", "valence"], min_length=1)
+    dimensions: list[Dimension] = Field(default=["arousal", "valence"], min_length=1)
     protocol: Literal["nested", "published"] = "nested"
-    folds: int | None = Field(None, ge=2)
+    folds: int | None = Field(default=None, ge=2)
     inner_folds: int = Field(default=5, ge=2)
-    percents: list[Percent] = Field(list(range(10, 101, 10)), min_length=1)
-    fixed_percents: dict[Name, dict[Dimension, dict[Perspective, Percent]]] = Field({})
+    percents: list[Percent] = Field(default=list(range(10, 101, 10)), min_length=1)
+    fixed_percents: dict[Name, dict[Dimension, dict[Perspective, Percent]]] = Field(default={})
     neighbours: int = Field(default=5, ge=1)
     mixture: MixtureSettings = Field(default_factory=MixtureSettings)
     fisher: FisherSettings = Field(default_factory=FisherSettings)

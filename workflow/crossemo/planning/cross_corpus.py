@@ -1,7 +1,7 @@
 """Plans the cross-corpus study, and refuses what cannot give a number."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from crossemo.cross_corpus.label_checks import check_speakers_vary, shared_emotions
@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 def labelled_dimensions(
-    name: str, corpora: list[str], asked: list[str] | None, listings: Mapping[str, Listing]
+    name: str, corpora: list[str], asked: Sequence[str] | None, listings: Mapping[str, Listing]
 ) -> list[str]:
     """The dimensions that were asked for or, by default, those that every corpus labels."""
     kept, causes = [], []
