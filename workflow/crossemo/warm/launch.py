@@ -21,6 +21,8 @@ BY_RULE = {
 }
 # Read when numpy loads, which is before Snakemake sets them for a job.
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+# A process that forks should have no other thread, and pyarrow's allocator would start one.
+ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
 
 
 def warm_python(jobs: Counter[str]) -> str | None:
