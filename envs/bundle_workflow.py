@@ -1,5 +1,10 @@
-"""Puts the workflow inside the wheel, as `crossemo/project`, for `crossemo run`."""
+"""Puts the workflow inside the wheel, as `crossemo/project`, for `crossemo run`.
 
+It has its own copy of the library, which conda jobs can import without the rest of site-packages.
+"""
+
+import shutil
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +16,13 @@ PARTS = ("Snakefile", "config/*.yaml", "envs/crossemo.yaml", "profiles/*/*", "wo
 class BundleWorkflow(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         # An editable install must go on reading the clone's own files.
-        if version != "editable":
-            root = Path(self.root)
-            for file in (file for part in PARTS for file in root.glob(part)):
-                if file.is_file() and "__pycache__" not in file.parts:
-                    inside = f"crossemo/project/{file.relative_to(root).as_posix()}"
-                    build_data["force_include"][str(file)] = inside
+        if version == "editable":
+            return
+        # From a copy, since hatchling packs no file twice and would leave out the package itself.
+        self.copy, root = tempfile.TemporaryDirectory(), Path(self.root)
+        for file in (file for part in PARTS for file in root.glob(part)):
+            if file.is_file() and "__pycache__" not in file.parts:
+                target = self.copy.name / file.relative_to(root)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy(file, target)
+        build_data["force_include"][self.copy.name] = "crossemo/project"

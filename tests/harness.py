@@ -117,6 +117,8 @@ def install(environment, requirement):
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
     pip = [environment / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile"]
     subprocess.run([*pip, "-c", PROJECT / "envs/requirements.txt", requirement], check=True)
+    # Isolated, so that no PYTHONPATH can stand in for what the install lacks.
+    subprocess.run([environment / "bin/python", "-I", "-c", "import crossemo.cli"], check=True)
     return environment / "bin"
 
 
