@@ -1,4 +1,4 @@
-"""Every benchmark, one after another. It takes about two hours and wants an idle machine.
+"""Every benchmark, one after another. It takes an hour or more, and wants an idle machine.
 
 python tests/benchmarks/run_all.py CORPORA
 """
