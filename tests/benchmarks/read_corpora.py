@@ -19,7 +19,7 @@ from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings
 def measure(title, corpora):
     start, items = time.process_time(), 0
     for settings in corpora:
-        utterances = read_corpus(title, settings)
+        utterances = read_corpus(title, settings).utterances
         label_items(title, utterances, settings, DEFAULT_MAPPING)
         items += len(clips_of(utterances))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024

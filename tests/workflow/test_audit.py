@@ -1,6 +1,7 @@
 import csv
 
 import numpy as np
+import pandas as pd
 import soundfile
 
 from harness import tiny_study
@@ -8,7 +9,7 @@ from recordings import encode
 
 
 def findings(study, kind=None):
-    table = study.table("audit").fillna("")
+    table = study.table("audit").astype(object).fillna("")
     rows = table[table["kind"] == kind] if kind else table
     return set(zip(rows["corpus"], rows["item"], rows["finding"], strict=True))
 
@@ -70,3 +71,26 @@ def test_from_broken_corpora_to_a_scored_study(tmp_path):
     # Nor does the earlier pass let a stricter setting through.
     study.config["unusable"] = "stop"
     assert "3 items cannot be used" in study.run("results/tables/audit.csv", succeeds=False)
+
+
+def test_clips_that_never_become_items_are_counted_for_local_and_fetched_corpora(tmp_path):
+    study = tiny_study(tmp_path)
+    for place, clip in enumerate(sorted((tmp_path / "b").glob("*.wav"))):
+        speaker, emotion = clip.stem.split("_")
+        subject = 6 if speaker == "s0" else 10 + int(speaker[1])
+        folder = tmp_path / f"b/subject {subject}/{emotion}/sentence {place}"
+        folder.mkdir(parents=True)
+        clip.rename(folder / "clip.wav")
+    study.config["corpora"] |= {
+        "b": {"recipe": "enterface", "path": "b"},
+        "c": {"recipe": "demo_improv", "exclude": {"group": "dyad5"}},
+    }
+    assert "the recipe leaves out 4 files in 'subject 6'" in study.run("audit")
+    early = study.table("left_out")
+    study.run("results/tables/audit.csv")
+    table = study.table("left_out").astype(object).fillna("")
+    rows = pd.read_csv(tmp_path / "results/work/generated/demo_improv/labels.csv")
+    excluded = (rows["group"] == "dyad5").sum()
+    assert table["omitted"].tolist() == early["omitted"].tolist() == [0, 4, excluded]
+    assert table["omitted_reasons"].tolist() == ["", "4 left_by_recipe", f"{excluded} excluded"]
+    assert findings(study, "omitted") == {("b", "", "left_by_recipe")}

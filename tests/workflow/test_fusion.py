@@ -140,6 +140,20 @@ def test_a_changed_grid_or_c_fits_no_mixture_again(copy, change, fusions):
     assert (jobs["select_features"], jobs["fuse_kernels"]) == (10, fusions)
 
 
+def test_a_corrected_rating_fits_no_mixture_again_and_a_corrected_group_does(copy):
+    def correct_rating(sheet):
+        sheet.loc[sheet.item == sheet.item[0], "valence"] = 3.21
+
+    def rename_group(sheet):
+        sheet["group"] = sheet.group.replace("dyad5", "dyad6")
+
+    edit_sheet(copy / "couples" / "labels.csv", correct_rating)
+    jobs = Study(copy, STUDY).counts("fusion")
+    assert (jobs["fit_mixture"], jobs["fuse_kernels"]) == (0, 24)
+    edit_sheet(copy / "couples" / "labels.csv", rename_group)
+    assert Study(copy, STUDY).counts("fusion")["fit_mixture"] >= 2 * 5
+
+
 @pytest.mark.parametrize(
     ("twin", "message"),
     [

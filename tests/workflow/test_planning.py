@@ -91,3 +91,10 @@ def test_one_clip_changes_one_shard_even_where_the_corpus_outgrows_its_shards(tm
     with sheet.open("a") as file:
         file.write(rows[-2])
     assert len(study.jobs(*listings)) == 1
+
+
+def test_many_tiny_clips_are_spread_over_shards_too(tmp_path):
+    rows = [f"{n}.wav,0,0.2,s{n % 7},{('anger', 'calm')[n % 2]}\n" for n in range(10_000)]
+    study = tiny_study(tmp_path)
+    (tmp_path / "a/labels.csv").write_text("file,start,end,speaker,emotion\n" + "".join(rows))
+    assert study.counts("features")["extract_features"] == 3 + 1

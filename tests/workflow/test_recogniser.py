@@ -62,7 +62,7 @@ def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("recogniser")
     corpora = {name: tiny_corpus(folder / name, speakers=4) for name in "abc"}
     study = Study(folder, {"corpora": corpora, "experiments": EXPERIMENTS})
-    study.run(*ON_C.values(), *MODELS.values())
+    study.run("corpora", *ON_C.values(), *MODELS.values())
     return study
 
 

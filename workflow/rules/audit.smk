@@ -10,6 +10,7 @@ rule audit:
     input:
         spec=spec_path("audit/alone"),
         audio=INSPECTED,
+        remarks=REMARKS,
         label_specs=[spec_path(f"labels/{corpus}") for corpus in plan.corpora],
         folders=[corpus.fetched for corpus in plan.corpora.values() if corpus.fetched],
     log:
@@ -67,6 +68,7 @@ rule tabulate_audit:
         spec=spec_path(publishing.TABLES_SPEC),
         audio=INSPECTED,
         labels=collect("results/labels/{corpus}.parquet", corpus=plan.corpora),
+        remarks=REMARKS,
         pairs="results/tables/pairs.csv" if plan.cross_corpus else [],
         checked=audio_check_path(plan.audio_check),
     output:

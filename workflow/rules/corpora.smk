@@ -1,5 +1,5 @@
 # Needs: the config's corpora.
-# Makes: each corpus's listing of clips and, apart from it, its labels.
+# Makes: each corpus's listing of clips and, each apart from it, its speakers and its labels.
 
 
 include: "wiring/corpora.smk"
@@ -64,10 +64,9 @@ rule write_labels:
     input:
         spec=spec_path("labels/{corpus}"),
         folder=fetched,
-        checked=audio_check_before_labels,
+        checked=audio_check_before("labels"),
     output:
         labels="results/labels/{corpus}.parquet",
-        speakers="results/work/speakers/{corpus}.parquet",
     log:
         "results/logs/write_labels/{corpus}.log",
     localrule: True
@@ -75,5 +74,23 @@ rule write_labels:
         ENVIRONMENT
     params:
         command("write_labels"),
+    shell:
+        SCRIPT
+
+
+rule write_speakers:
+    input:
+        spec=spec_path("speakers/{corpus}"),
+        folder=fetched,
+        checked=audio_check_before("speakers"),
+    output:
+        speakers="results/work/speakers/{corpus}.parquet",
+    log:
+        "results/logs/write_speakers/{corpus}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        command("write_speakers"),
     shell:
         SCRIPT

@@ -62,7 +62,7 @@ rule fit_mixture:
             "results/features/frames/{corpus}.parquet", corpus=MIXTURES[w.mixture].corpora
         ),
         folds=held_out_folds,
-        checked=overlap_check,
+        checked=checks_before_mixture,
     output:
         model=MODEL,
         vectors=VECTORS,

@@ -8,8 +8,11 @@ from crossemo.job import Spec, run
 
 
 def main(spec: Spec, corpus: str, folder: Path, clips: Path) -> None:
-    utterances = read_corpus(corpus, CorpusSettings.model_validate(spec["settings"]), folder)
-    write_text(clips, json.dumps({"shards": spec["shards"], "clips": clips_of(utterances)}))
+    utterances, remarks = read_corpus(
+        corpus, CorpusSettings.model_validate(spec["settings"]), folder
+    )
+    listing = {"shards": spec["shards"], "clips": clips_of(utterances), "remarks": remarks}
+    write_text(clips, json.dumps(listing))
 
 
 if __name__ == "__main__":

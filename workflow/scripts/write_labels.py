@@ -18,15 +18,14 @@ def read_fetched(spec: Spec, corpus: str, folder: Path) -> dict[str, list[Any]]:
 
     settings = CorpusSettings.model_validate(spec["settings"])
     mapping = TypeAdapter(Mapping).validate_python(spec["mapping"])
-    return label_items(corpus, read_corpus(corpus, settings, folder), settings, mapping)
+    return label_items(corpus, read_corpus(corpus, settings, folder).utterances, settings, mapping)
 
 
-def main(spec: Spec, corpus: str, folder: Path | None, labels: Path, speakers: Path) -> None:
+def main(spec: Spec, corpus: str, folder: Path | None, labels: Path) -> None:
     columns = read_fetched(spec, corpus, folder) if folder else spec["labels"]
     who = {name: columns[name] for name in ("item", "speaker", "group")}
     ratings = {name: np.array(columns[name], float) for name in CLASSES}
     write_columns(labels, who | dict(sorted(columns.items())) | ratings)
-    write_columns(speakers, who)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ from crossemo.audit.examination import examine
 from crossemo.audit.inspection import inspect_clips
 from crossemo.audit.summary import list_unusable, summarise
 from crossemo.audit.tables import write_tables
+from crossemo.corpora.remarks import Remark
 from crossemo.export import read_csv
 from recordings import voice, write
 
@@ -41,7 +42,7 @@ def corpus(name, size=40, **changed):
     return audio, labels
 
 
-def audit(corpora, pairs=None, origins=None, experiments=None, unusable="leave_out"):
+def audit(corpora, pairs=None, origins=None, experiments=None, unusable="leave_out", remarks=()):
     study = {
         "unusable": unusable,
         "synthetic": ["a"],
@@ -52,7 +53,7 @@ def audit(corpora, pairs=None, origins=None, experiments=None, unusable="leave_o
         ],
     }
     audio, labels = ({name: parts[n] for name, parts in corpora.items()} for n in (0, 1))
-    return examine(study, audio, labels, pairs)
+    return examine(study, audio, labels, dict(remarks), pairs)
 
 
 def found(corpora, **options):
@@ -211,14 +212,18 @@ def test_the_tables_hold_every_finding_and_count_what_is_left_out(tmp_path):
         "a": corpus("a", 60, clipped={0: 0.5}, item={0: "=1+1"}),
         "b": corpus("b", 60, problem=problems, detail=problems, spans={9: span("a/5.wav", 0, 2)}),
     }
-    write_tables(audit(corpora), tmp_path / "audit.csv", tmp_path / "left_out.csv")
+    remarks = [("unlabelled", 4, "x"), ("excluded", 5), ("excluded", 2), ("clip_count", 0, "y")]
+    result = audit(corpora, remarks={"b": [Remark(*fields) for fields in remarks]})
+    write_tables(result, tmp_path / "audit.csv", tmp_path / "left_out.csv")
     columns, rows = read_csv(tmp_path / "audit.csv")
     assert columns == ["corpus", "item", "finding", "detail", "kind", "data"]
-    assert [row["kind"] for row in rows] == ["unusable"] * 3 + ["leak"] * 2 + ["suspect"]
+    kinds = ["unusable"] * 3 + ["omitted"] + ["leak"] * 2 + ["suspect"] * 2
+    assert [row["kind"] for row in rows] == kinds
+    assert [row["finding"] for row in rows if not row["item"]] == ["unlabelled", "clip_count"]
     assert "a,'=1+1,clipping" in (tmp_path / "audit.csv").read_text()
     assert (tmp_path / "left_out.csv").read_text().splitlines()[1:] == [
-        "a,60,60,0,,1,synthetic",
-        'b,60,57,3,"2 missing, 1 silent",1,real',
+        "a,0,,60,60,0,,1,synthetic",
+        'b,11,"7 excluded, 4 unlabelled",60,57,3,"2 missing, 1 silent",1,real',
     ]
 
 

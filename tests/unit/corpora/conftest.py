@@ -14,15 +14,15 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def read():
-    """A corpus's label columns, with each item's spans as the column `spans`."""
+    """A corpus's label columns, with each item's `spans`, and the reader's `remarks`."""
 
     def read(common_mapping=DEFAULT_MAPPING, fetched=None, **given):
         settings = CorpusSettings(**given)
-        utterances = read_corpus("test", settings, fetched)
+        utterances, remarks = read_corpus("test", settings, fetched)
         labels = label_items("test", utterances, settings, common_mapping)
         clips = clips_of(utterances)
         assert list(clips) == labels["item"] == sorted(labels["item"])
-        return labels | {"spans": list(clips.values())}
+        return labels | {"spans": list(clips.values()), "remarks": list(remarks)}
 
     return read
 

@@ -39,7 +39,7 @@ def read_database(request, read):
     return read_database
 
 
-def test_tables_are_joined_by_file(db, read_database, caplog):
+def test_tables_are_joined_by_file(db, read_database):
     add(db, "emotion.test", af.filewise_index(FILES[1:]), emotion=("emotion", ["sad", None]))
     add(db, "emotion.train", af.filewise_index(FILES[:1]), gold=("emotion", ["angry"]))
     add(db, "emotion.dev", af.filewise_index(), emotion=("emotion", []))
@@ -49,7 +49,7 @@ def test_tables_are_joined_by_file(db, read_database, caplog):
     assert labels["sex"] == ["male", "female"]
     assert labels["emotion"] == ["anger", "sadness"]
     assert labels["spans"][0] == [("db/wav/a.wav", None, None)]
-    assert "have no label and are left out: 'wav/c.wav'" in caplog.text
+    assert labels["remarks"] == [("unlabelled", 1, "no labels for 1 file or segment: 'wav/c.wav'")]
     about = describe("x", CorpusSettings(audformat="db/db.yaml"))
     assert (about.title, about.licence, about.language) == ("calls", "CC0-1.0", "deu")
 

@@ -35,15 +35,17 @@ def test_a_recipe_credits_its_makers(name):
     ("name", "clips"),
     [("javanese", 73), ("nemo", 72), ("ravdess", 35), ("tess", 59), ("turev", 65), ("ysed", 31)],
 )
-def test_real_samples(read, shared, caplog, name, clips):
+def test_real_samples(read, shared, name, clips):
     labels = read(recipe=name, path=shared / "corpora" / name)
     assert len(labels["item"]) == clips
     assert set(labels["arousal_class"]) == {"low", "high"}
     assert all(Path(spans[0].path).is_file() for spans in labels["spans"])
-    assert f"gives {clips} clips" in caplog.text
+    [(code, omitted, detail)] = labels["remarks"]
+    assert (code, omitted) == ("clip_count", 0)
+    assert f"gives {clips} clips" in detail
 
 
-def test_all_of_emodb(read, shared, caplog):
+def test_all_of_emodb(read, shared):
     labels = read(recipe="emodb", path=shared / "corpora" / "emodb")
     assert Counter(labels["arousal_class"]) == {"low": 268, "high": 267}
     assert Counter(labels["valence_class"]) == {"negative": 385, "positive": 150}
@@ -51,7 +53,7 @@ def test_all_of_emodb(read, shared, caplog):
         "female": 5,
         "male": 5,
     }
-    assert not caplog.text
+    assert labels["remarks"] == []
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_missing_annotations(read, tree):
         read(recipe="emotale", path="c")
 
 
-def test_enterface_goes_by_its_folders(read, tree, caplog):
+def test_enterface_goes_by_its_folders(read, tree):
     tree(
         "c/enterface database/subject 11/anger/sentence 1/s12_an_1.avi",
         "c/enterface database/subject 12/anger/sentence 1/s12_an_1.avi",
@@ -128,7 +130,11 @@ def test_enterface_goes_by_its_folders(read, tree, caplog):
         ("12", "anger"),
         ("16", "surprise"),
     ]
-    assert "leaves out 1 files in 'subject 6'" in caplog.text
+    assert labels["remarks"][0] == (
+        "left_by_recipe",
+        1,
+        "the recipe leaves out 1 file in 'subject 6'",
+    )
 
 
 def test_vam(read, tree):
@@ -169,7 +175,7 @@ def test_iemocap(read, tree):
 
 
 @pytest.mark.parametrize("sheet", ["labels_consensus.csv", "labels_concensus.csv"])
-def test_msp_podcast(read, tree, caplog, sheet):
+def test_msp_podcast(read, tree, sheet):
     consensus = (
         "FileName,EmoClass,EmoAct,EmoVal,EmoDom,SpkrID,Gender,Split_Set\n"
         "MSP-PODCAST_0001_0008.wav,U,5.5,4.0,2.6,30,Male,Train\n"
@@ -187,9 +193,12 @@ def test_msp_podcast(read, tree, caplog, sheet):
     ]
     # Labelled but not there: it is kept, for the audit to list.
     assert labels["spans"][1][0].path == "c/Audios/MSP-PODCAST_0001_0009_0001.wav"
-    assert "no labels for 1 audio files" in caplog.text
-    assert "1 clips whose speaker is Unknown" in caplog.text
-    assert read(recipe="msp_podcast", path="c", where={"Split_Set": "Train"})["speaker"] == ["30"]
+    assert labels["remarks"] == [
+        ("unlabelled", 1, "no labels for 1 audio file: 'Audios/MSP-PODCAST_test3_0001.wav'"),
+        ("left_by_recipe", 1, "the recipe leaves out 1 clip whose speaker is Unknown"),
+    ]
+    narrowed = read(recipe="msp_podcast", path="c", where={"Split_Set": "Train"})
+    assert (narrowed["speaker"], narrowed["remarks"][-1]) == (["30"], ("excluded", 1, ""))
 
 
 def test_crema_d(read, tree):

@@ -1,7 +1,7 @@
 """Gathers the findings. `study` is a spec that `planning.audit` makes; tables go by corpus."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import permutations
 from typing import Any
@@ -9,9 +9,10 @@ from typing import Any
 from crossemo.audit.chance import below_chance
 from crossemo.audit.classes import class_findings
 from crossemo.audit.duplicates import Table, find_matches
-from crossemo.audit.findings import UNUSABLE, Audit, Corpus, Finding
+from crossemo.audit.findings import OMITTED, SUSPECT, UNUSABLE, Audit, Corpus, Finding
 from crossemo.audit.leaks import duplicate_findings, shared_speakers
 from crossemo.audit.sound import sound_findings
+from crossemo.corpora.remarks import EXCLUDED, Remark
 
 SOUND_ONLY = "The run stopped, so duplicates and labels are not checked; the target `audit` does."
 UNTRAINED = "Nothing was trained for this audit, so `below_chance` is not checked; a full run does."
@@ -31,6 +32,7 @@ def examine(
     study: Mapping[str, Any],
     audio: Mapping[str, Table],
     labels: Mapping[str, Table],
+    remarks: Mapping[str, Sequence[Remark]],
     pairs: Iterable[Mapping[str, str]] | None,
 ) -> Audit:
     """The whole audit. `pairs` are the rows of `pairs.csv`, or None before training."""
@@ -46,7 +48,14 @@ def examine(
         for dimension, percents in _shares_trained(study, name).items():
             findings += class_findings(corpus, dimension, percents)
     findings += below_chance(pairs or (), corpora)
-    return replace(sound, findings=findings, caveat=UNTRAINED if pairs is None else "")
+    omitted: dict[str, Counter[str]] = {name: Counter() for name in corpora}
+    for name, own in remarks.items():
+        for code, count, detail in own:
+            omitted[name] += Counter({code: count})
+            if code != EXCLUDED:
+                findings.append(Finding(name, "", code, detail, OMITTED if count else SUSPECT))
+    caveat = UNTRAINED if pairs is None else ""
+    return replace(sound, findings=findings, caveat=caveat, omitted=omitted)
 
 
 def _rows(table: Table) -> Iterator[dict[str, Any]]:

@@ -1,13 +1,11 @@
 """What the audit reports, and the corpus that it looks at."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 # In the order of the table.
-UNUSABLE, LEAK, SUSPECT = KINDS = ("unusable", "leak", "suspect")
-MOST_NAMED = 3
+UNUSABLE, OMITTED, LEAK, SUSPECT = KINDS = ("unusable", "omitted", "leak", "suspect")
 
 
 class Finding(NamedTuple):
@@ -29,6 +27,8 @@ class Audit:
     leave_out: bool
     # What this audit could not look at.
     caveat: str = ""
+    # By corpus and cause, the clips that never became items.
+    omitted: dict[str, Counter[str]] = field(default_factory=dict)
 
     def of_kind(self, kind: str) -> list[Finding]:
         return sorted(finding for finding in self.findings if finding.kind == kind)
@@ -43,10 +43,3 @@ class Corpus:
 
     def count(self, column: str) -> Counter[Any]:
         return Counter(row[column] for row in self.items.values())
-
-
-def some_of(names: Iterable[str]) -> str:
-    """The first few, and how many more there are."""
-    listed = list(names)
-    more = f" and {len(listed) - MOST_NAMED:,} more" if len(listed) > MOST_NAMED else ""
-    return ", ".join(listed[:MOST_NAMED]) + more

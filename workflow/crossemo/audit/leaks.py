@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from crossemo.audit.duplicates import Match
-from crossemo.audit.findings import LEAK, SUSPECT, Corpus, Finding, some_of
+from crossemo.audit.findings import LEAK, SUSPECT, Corpus, Finding
+from crossemo.wording import some_of
 
 # Less than this of the shorter utterance is an overlap, as when two people talk at once.
 DUPLICATE_SHARE = 0.5

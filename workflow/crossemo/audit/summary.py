@@ -4,7 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 
-from crossemo.audit.findings import LEAK, SUSPECT, UNUSABLE, Audit, Finding, some_of
+from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE, Audit, Finding
+from crossemo.wording import counted, some_of
 
 ADVICE = "Mend or replace them, or add `unusable: leave_out` to the config to run without them."
 
@@ -16,7 +17,7 @@ def summarise(audit: Audit) -> str:
 def list_unusable(audit: Audit) -> str:
     """Every unusable item, and what to do about them."""
     unusable = audit.of_kind(UNUSABLE)
-    lines = [f"{count_items(len(unusable))} cannot be used:"]
+    lines = [f"{counted(len(unusable), 'item')} cannot be used:"]
     for corpus, findings in groupby(unusable, lambda finding: finding.corpus):
         lines.append(f"  corpus {corpus}")
         for finding in findings:
@@ -26,11 +27,12 @@ def list_unusable(audit: Audit) -> str:
 
 
 def _summary(audit: Audit) -> Iterator[str]:
-    yield f"Audit of {count_items(sum(audit.items.values()))} in {len(audit.items)} corpora"
+    yield f"Audit of {counted(sum(audit.items.values()), 'item')} in {len(audit.items)} corpora"
     if audit.synthetic:
         yield f"The speech is synthetic in {some_of(audit.synthetic)}."
     headings = {
         UNUSABLE: "Unusable, and left out" if audit.leave_out else "Unusable, so a run stops",
+        OMITTED: "Audio that is not taken into its corpus",
         LEAK: "Leaks between corpora, kept out of the scores",
         SUSPECT: "Suspect, and used",
     }
@@ -49,12 +51,8 @@ def _by_code(findings: list[Finding]) -> Iterator[str]:
     for finding in findings:
         counts[finding.finding][finding.corpus] += bool(finding.item)
     for code, corpora in sorted(counts.items()):
-        places = (f"{name} ({count_items(n)})" if n else name for name, n in corpora.items())
+        places = (f"{name} ({counted(n, 'item')})" if n else name for name, n in corpora.items())
         yield f"  {code}: {', '.join(places)}"
-
-
-def count_items(count: int) -> str:
-    return f"{count:,} item{'' if count == 1 else 's'}"
 
 
 def _printable(line: str) -> str:

@@ -7,7 +7,10 @@ from crossemo.audit.findings import KINDS, LEAK, UNUSABLE, Audit, Finding
 from crossemo.export import Row, data_kind, write_csv
 
 AUDIT_COLUMNS = (*Finding._fields, "data")
-LEFT_OUT_COLUMNS = ("corpus", "items", "usable", "left_out", "reasons", "in_other_corpora", "data")
+LEFT_OUT_COLUMNS = (
+    *("corpus", "omitted", "omitted_reasons", "items", "usable", "left_out", "reasons"),
+    *("in_other_corpora", "data"),
+)
 
 
 def write_tables(audit: Audit, table: Path, left_out: Path) -> None:
@@ -28,12 +31,18 @@ def _left_out(audit: Audit) -> list[Row]:
     return [
         {
             "corpus": corpus,
+            "omitted": audit.omitted[corpus].total() if audit.omitted else None,
+            "omitted_reasons": _spelled(audit.omitted.get(corpus, Counter())),
             "items": items,
             "usable": items - reasons[corpus].total(),
             "left_out": reasons[corpus].total(),
-            "reasons": ", ".join(f"{n} {code}" for code, n in sorted(reasons[corpus].items())),
+            "reasons": _spelled(reasons[corpus]),
             "in_other_corpora": leaked[corpus],
             "data": data_kind(corpus in audit.synthetic),
         }
         for corpus, items in audit.items.items()
     ]
+
+
+def _spelled(counts: Counter[str]) -> str:
+    return ", ".join(f"{count} {code}" for code, count in sorted(counts.items()))

@@ -3,7 +3,6 @@
 The audformat package would import pandas at every start, and load the pickles beside the tables.
 """
 
-import logging
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -18,12 +17,12 @@ from crossemo.corpora.audformat_header import (
 )
 from crossemo.corpora.cells import OPEN_END, header_key, seconds
 from crossemo.corpora.fields import LABELS
+from crossemo.corpora.remarks import UNLABELLED, Remark
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sheets import MOST_ROWS, read_sheet
-from crossemo.corpora.table import Table, examples
+from crossemo.corpora.table import Table
 from crossemo.errors import InputError
-
-log = logging.getLogger(__name__)
+from crossemo.wording import counted, examples
 
 # File, start and end. The times are empty for a whole file.
 Segment = tuple[str, str, str]
@@ -48,18 +47,16 @@ def read_database(location: str, settings: CorpusSettings) -> Table:
         for file, start, end in records.keys() - labelled.keys()
         if file not in files or (start and file in timed)
     ]
-    if bare:
-        log.warning(
-            f"{location}: {len(bare):,} files or segments have no label and are left out: "
-            f"{examples(sorted(bare))}"
-        )
     # A segment inherits what is said about its whole file.
     rows = [records.get((file, "", ""), {}) | record for (file, _, _), record in labelled.items()]
     names = sorted({name for row in rows for name in row})
     columns = {name: [row[name][0] if name in row else "" for row in rows] for name in names}
     for position, name in enumerate(("file", "start", "end")):
         columns[name] = [segment[position] for segment in labelled]
-    return Table(location, [row[min(labels & row.keys())][1] for row in rows], columns)
+    table = Table(location, [row[min(labels & row.keys())][1] for row in rows], columns)
+    count = counted(len(bare), "file or segment", "files or segments")
+    detail = f"no labels for {count}: {examples(sorted(bare))}"
+    return table.with_remarks(Remark(UNLABELLED, len(bare), detail)) if bare else table
 
 
 def _records(folder: str, header: Header, settings: CorpusSettings) -> dict[Segment, Record]:

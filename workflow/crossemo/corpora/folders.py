@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import translate
 
 from crossemo.corpora.cells import header_key
-from crossemo.corpora.table import Table, examples
+from crossemo.corpora.table import Table
 from crossemo.errors import InputError
+from crossemo.wording import examples
 
 MEDIA_ENDINGS = (
     "3gp aac aif aifc aiff amr au avi caf flac flv m4a m4v mka mkv mov mp2 mp3 mp4 mpeg mpg nist "

@@ -6,12 +6,13 @@ from math import fsum
 from typing import Any, TypeVar
 
 from crossemo.corpora.emotions import DEFAULT_MAPPING, Mapping
+from crossemo.corpora.manifest import speakers_of
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sources import about_corpus, defaults_of
-from crossemo.corpora.table import LONGEST_QUOTE, examples
 from crossemo.corpora.utterances import Utterance
 from crossemo.dimensions import CLASSES, class_column
 from crossemo.errors import InputError, unknown
+from crossemo.wording import LONGEST_QUOTE, examples
 
 T = TypeVar("T")
 COMMON_SCALE = (1.0, 5.0)
@@ -32,9 +33,7 @@ def label_items(
         by_item.setdefault(utterance.item, []).append(utterance)
     items = [by_item[item] for item in sorted(by_item)]
     columns: dict[str, list[Any]] = {
-        "item": [rows[0].item for rows in items],
-        "speaker": [rows[0].speaker for rows in items],
-        "group": [rows[0].group for rows in items],
+        **speakers_of(utterances),
         "sex": [_given(row.sex for row in rows) for rows in items],
         "emotion": [_given(row.emotion for row in rows) for rows in items],
     }

@@ -1,6 +1,5 @@
 """Reads a corpus that lies in a folder: fields from its file names, then its annotations."""
 
-import logging
 import os
 import re
 from dataclasses import replace
@@ -9,12 +8,12 @@ from pathlib import Path
 from crossemo.corpora.cells import header_key, number, plain
 from crossemo.corpora.folders import glob_test, list_files, match_files, media_among, stem
 from crossemo.corpora.recipe import Annotations, Recipe, Subset
+from crossemo.corpora.remarks import CLIP_COUNT, EXCLUDED, LEFT_BY_RECIPE, UNLABELLED, Remark
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sheets import read_sheet, read_text
-from crossemo.corpora.table import Table, examples
+from crossemo.corpora.table import Table
 from crossemo.errors import InputError
-
-log = logging.getLogger(__name__)
+from crossemo.wording import counted, examples
 
 
 def read_layout(
@@ -24,34 +23,47 @@ def read_layout(
     pattern = settings.pattern or recipe.pattern or ""
     files = list_files(folder)
     media = media_among(files, pattern)
-    clips = _without_ignored(folder, media, recipe.ignore, settings.ignore)
+    clips, remarks = _without_ignored(folder, media, recipe.ignore, settings.ignore)
     wanted = [*recipe.annotations, *(subset.annotations if subset else [])]
     found = [(notes, _read_annotations(folder, files, notes, settings.ignore)) for notes in wanted]
     for notes, table in found:
         if table and notes.lists_clips:
-            clips = _as_listed(clips, media, table, notes)
+            clips, unlisted = _as_listed(clips, media, table, notes)
+            if unlisted:
+                detail = (
+                    f"no labels for {counted(len(unlisted), 'audio file')}: {examples(unlisted)}"
+                )
+                remarks.append(Remark(UNLABELLED, len(unlisted), detail))
     rows = match_files(folder, clips, pattern, once=bool(settings.recipe))
     if recipe.clips and len(clips) != recipe.clips:
-        log.warning(f"{folder} gives {len(clips):,} clips; {recipe.title} has {recipe.clips:,}")
-    rows = _derived(rows, recipe.derive)
+        detail = f"this copy gives {len(clips):,} clips; {recipe.title} has {recipe.clips:,}"
+        remarks.append(Remark(CLIP_COUNT, 0, detail))
+    rows = _derived(rows.with_remarks(*remarks), recipe.derive)
     for notes, table in found:
         rows = _joined(rows, table, notes) if table else rows
     for column, least in subset.at_least.items() if subset else ():
         values = rows.parsed(column, number)
-        rows = rows.take([row for row, v in enumerate(values) if v is not None and v >= least])
+        kept = [row for row, value in enumerate(values) if value is not None and value >= least]
+        rows = rows.keep(kept, EXCLUDED)
     return rows
 
 
-def _without_ignored(folder: str, media: list[str], known: list[str], own: list[str]) -> list[str]:
-    kept = media
-    for glob in [*known, *own]:
+def _without_ignored(
+    folder: str, media: list[str], known: list[str], own: list[str]
+) -> tuple[list[str], list[Remark]]:
+    kept, remarks = media, []
+    for glob in [*own, *known]:
         ignored = set(filter(glob_test(glob), media))
         if glob in own and not ignored:
             raise InputError(f"{folder}: `ignore` has {glob!r}, which matches no audio file")
-        if glob not in own and ignored:
-            log.warning(f"{folder}: the recipe leaves out {len(ignored):,} files in {glob!r}")
+        if count := len(ignored.intersection(kept)):
+            detail = f"the recipe leaves out {counted(count, 'file')} in {glob!r}"
+            remark = (
+                Remark(EXCLUDED, count) if glob in own else Remark(LEFT_BY_RECIPE, count, detail)
+            )
+            remarks.append(remark)
         kept = [file for file in kept if file not in ignored]
-    return kept
+    return kept, remarks
 
 
 def _read_annotations(
@@ -100,20 +112,20 @@ def _keys(table: Table, column: str, joins: str) -> list[str]:
     )
 
 
-def _as_listed(clips: list[str], media: list[str], table: Table, notes: Annotations) -> list[str]:
-    """The clips that the annotations name. One that is not there stays, for the audit to list."""
+def _as_listed(
+    clips: list[str], media: list[str], table: Table, notes: Annotations
+) -> tuple[list[str], list[str]]:
+    """The clips that the annotations name, and the rest. One that is named but is not there stays,
+    for the audit to list.
+    """
     names = {stem(cell).lower(): stem(cell) for cell in table.columns[header_key(notes.key)]}
     listed = [file for file in clips if stem(file).lower() in names]
-    if unlisted := [file for file in clips if stem(file).lower() not in names]:
-        log.warning(
-            f"{table.source} has no labels for {len(unlisted):,} audio files, which are left out: "
-            f"{examples(unlisted)}"
-        )
     if not listed:
-        return clips
+        return clips, []
     folder, ending = os.path.dirname(listed[0]), os.path.splitext(listed[0])[1]
     missing = names.keys() - {stem(file).lower() for file in media}
-    return sorted([*listed, *(os.path.join(folder, names[key] + ending) for key in missing)])
+    absent = [os.path.join(folder, names[key] + ending) for key in missing]
+    return sorted(listed + absent), [file for file in clips if stem(file).lower() not in names]
 
 
 def _derived(rows: Table, derive: dict[str, str]) -> Table:

@@ -1,8 +1,8 @@
 """Reads any corpus into the same list of utterances."""
 
-import logging
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from crossemo.audio.clips import Clips, Span
 from crossemo.corpora.audformat import read_database
@@ -11,22 +11,24 @@ from crossemo.corpora.fields import REQUIRED, column_named, decoded, headers_of,
 from crossemo.corpora.layouts import read_layout
 from crossemo.corpora.narrowing import matching_rows, narrowed
 from crossemo.corpora.recipe import Recipe, subset_of
+from crossemo.corpora.remarks import LEFT_BY_RECIPE, Remark
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sheets import read_sheet
 from crossemo.corpora.sources import GENERATED, about_corpus, defaults_of
 from crossemo.corpora.table import Table
 from crossemo.corpora.utterances import Utterance, utterances_of
 from crossemo.errors import InputError
-
-__all__ = ["Utterance", "clips_of", "read_corpus"]
+from crossemo.wording import counted
 
 GENERATED_SHEET = "labels.csv"
-log = logging.getLogger(__name__)
 
 
-def read_corpus(
-    name: str, settings: CorpusSettings, fetched: Path | None = None
-) -> list[Utterance]:
+class Manifest(NamedTuple):
+    utterances: list[Utterance]
+    remarks: tuple[Remark, ...]
+
+
+def read_corpus(name: str, settings: CorpusSettings, fetched: Path | None = None) -> Manifest:
     """A corpus's utterances. `fetched` is the folder of one that was downloaded or generated.
 
     No audio file is opened, and one that is missing is left for the audit to list.
@@ -42,7 +44,8 @@ def read_corpus(
         table = _without_left_out(decoded(table, codes), recipe)
         if not table.places:
             raise InputError(f"{table.source}: no clip is left")
-        return utterances_of(narrowed(table, settings.where, settings.exclude, codes), folder)
+        table = narrowed(table, settings.where, settings.exclude, codes)
+        return Manifest(utterances_of(table, folder), table.remarks)
 
 
 def clips_of(utterances: list[Utterance]) -> Clips:
@@ -52,6 +55,16 @@ def clips_of(utterances: list[Utterance]) -> Clips:
         span = Span(utterance.path, utterance.start, utterance.end)
         clips.setdefault(utterance.item, []).append(span)
     return clips
+
+
+def speakers_of(utterances: list[Utterance]) -> dict[str, list[str]]:
+    """Who speaks in each item, and the group that a fold holds out; sorted by item."""
+    firsts = sorted({utterance.item: utterance for utterance in utterances}.items())
+    return {
+        "item": [item for item, _ in firsts],
+        "speaker": [utterance.speaker for _, utterance in firsts],
+        "group": [utterance.group for _, utterance in firsts],
+    }
 
 
 def _rows(settings: CorpusSettings, recipe: Recipe, fetched: Path | None) -> tuple[Table, str]:
@@ -78,8 +91,8 @@ def _sheet(path: str, settings: CorpusSettings) -> Table:
 
 def _without_left_out(table: Table, recipe: Recipe) -> Table:
     for column, values in recipe.leave_out.items():
-        if rows := matching_rows(table, column, values, {}):
-            which = f"{column} is {' or '.join(values)}"
-            log.warning(f"{table.source}: the recipe leaves out {len(rows):,} clips whose {which}")
-            table = table.take([row for row in range(len(table.places)) if row not in rows])
+        rows = matching_rows(table, column, values, {})
+        kept = [row for row in range(len(table.places)) if row not in rows]
+        which = f"{counted(len(rows), 'clip')} whose {column} is {' or '.join(values)}"
+        table = table.keep(kept, LEFT_BY_RECIPE, f"the recipe leaves out {which}")
     return table

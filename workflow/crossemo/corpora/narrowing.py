@@ -6,6 +6,7 @@ from collections.abc import Callable
 from crossemo.corpora.cells import number, plain, sex
 from crossemo.corpora.emotions import category
 from crossemo.corpora.fields import Codes, column_named
+from crossemo.corpora.remarks import EXCLUDED
 from crossemo.corpora.settings import Selection
 from crossemo.corpora.table import Table
 from crossemo.dimensions import CLASSES
@@ -42,7 +43,7 @@ def narrowed(table: Table, where: Selection, exclude: Selection, codes: Codes) -
         keep -= matching_rows(table, name, values, codes, "exclude")
     if not keep:
         raise InputError(f"{table.source}: no row is left after `where` and `exclude`")
-    return table.take(sorted(keep))
+    return table.keep(sorted(keep), EXCLUDED)
 
 
 def matching_rows(

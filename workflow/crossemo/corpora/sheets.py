@@ -12,9 +12,10 @@ from pathlib import Path
 
 from crossemo.corpora.cells import header_key
 from crossemo.corpora.fields import missing_column
-from crossemo.corpora.table import Table, examples
+from crossemo.corpora.table import Table
 from crossemo.corpora.workbooks import WORKBOOK_SIGNATURES, Rows, read_worksheets
 from crossemo.errors import InputError, unknown
+from crossemo.wording import examples
 
 MOST_ROWS = 1_000_000
 MOST_COLUMNS = 16_384

@@ -4,11 +4,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self, TypeVar
 
+from crossemo.corpora.remarks import Remark
 from crossemo.errors import InputError
+from crossemo.wording import LONGEST_QUOTE
 
 T = TypeVar("T")
-MOST_EXAMPLES = 5
-LONGEST_QUOTE = 120
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,18 @@ class Table:
     columns: dict[str, list[str]]
     repeated_headers: frozenset[str] = frozenset()
     decimal_comma: bool = False
+    remarks: tuple[Remark, ...] = ()
 
-    def take(self, rows: Sequence[int]) -> Self:
+    def keep(self, rows: Sequence[int], code: str, detail: str = "") -> Self:
+        """These rows, with a remark that counts the others."""
+        if not (omitted := len(self.places) - len(rows)):
+            return self
         columns = {name: [cells[row] for row in rows] for name, cells in self.columns.items()}
-        return replace(self, places=[self.places[row] for row in rows], columns=columns)
+        kept = replace(self, places=[self.places[row] for row in rows], columns=columns)
+        return kept.with_remarks(Remark(code, omitted, detail))
+
+    def with_remarks(self, *remarks: Remark) -> Self:
+        return replace(self, remarks=(*self.remarks, *remarks))
 
     def with_columns(self, columns: dict[str, list[str]]) -> Self:
         return replace(self, columns=self.columns | columns)
@@ -49,10 +57,3 @@ class Table:
         subject = column.replace("#", " of rater ")
         quote = f" {cell[:LONGEST_QUOTE]!r}" if cell else ""
         return InputError(f"{place}: {subject}{quote} {cause}")
-
-
-def examples(names: Sequence[str]) -> str:
-    """The first few of many names, for a message."""
-    more = len(names) - MOST_EXAMPLES
-    shown = ", ".join(repr(name[:LONGEST_QUOTE]) for name in names[:MOST_EXAMPLES])
-    return f"{shown} and {more:,} more" if more > 0 else shown

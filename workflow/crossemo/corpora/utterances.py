@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from crossemo.corpora import cells
 from crossemo.corpora.emotions import category
-from crossemo.corpora.table import Table, examples
+from crossemo.corpora.table import Table
 from crossemo.errors import InputError
+from crossemo.wording import examples
 
 _MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 log = logging.getLogger(__name__)

@@ -29,7 +29,13 @@ def audit_specs(plan: Plan, listings: Mapping[str, Listing]) -> Specs:
         "experiments": experiments,
     }
     folders = {name: corpus.fetched for name, corpus in plan.corpora.items()}
-    return {
+    # Those of a corpus that is yet to be fetched will be in its listing of clips.
+    remarks = {
+        f"remarks/{name}": {"remarks": listing.remarks}
+        for name, listing in listings.items()
+        if not folders[name]
+    }
+    return remarks | {
         "audit/alone": study | {"folders": folders},
         TABLES_SPEC: study | provenance("tabulate_audit"),
     }

@@ -1,5 +1,6 @@
 """Lists each corpus's audio and labels, and plans the jobs that take them in."""
 
+import logging
 import math
 import os
 from contextlib import suppress
@@ -12,6 +13,7 @@ from crossemo.config import Config
 from crossemo.corpora.labels import label_items
 from crossemo.corpora.manifest import clips_of, read_corpus
 from crossemo.corpora.recipe import recipe_files
+from crossemo.corpora.remarks import EXCLUDED, Remark
 from crossemo.corpora.sources import Description, describe
 from crossemo.demo.catalogue import CORPORA as DEMO_CORPORA
 from crossemo.planning.plan import CorpusPlan
@@ -27,7 +29,11 @@ BYTES_PER_SECOND = {".wav": 32_000, ".aif": 32_000, ".aiff": 32_000, ".sph": 16_
 COMPRESSED_BYTES_PER_SECOND = 8_000
 # That overrates audio of high sample rates, so no shard is made smaller than this for its sake.
 SHARD_LEAST_ITEMS, LONG_ITEM_SECONDS = 1000, 30
+# However short an item is, it costs a start of the extractor and a row of features.
+LEAST_ITEM_SECONDS = 1
 FETCHED_LONGEST_SECONDS = 60
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,7 @@ class Listing:
     labels: dict[str, list[Any]] | None
     # Each file's size, modification time and whether it can be read; None where it is missing.
     stamps: dict[str, tuple[int, ...] | None]
+    remarks: tuple[Remark, ...] = ()
 
 
 def list_corpus(name: str, config: Config) -> Listing:
@@ -46,11 +53,14 @@ def list_corpus(name: str, config: Config) -> Listing:
     description = describe(name, settings)
     if description.fetch:
         return Listing(description, None, None, {})
-    utterances = read_corpus(name, settings)
+    utterances, remarks = read_corpus(name, settings)
+    for remark in remarks:
+        if remark.code != EXCLUDED:
+            logger.warning("crossemo: corpus %r: %s", name, remark.detail)
     clips = clips_of(utterances)
     files = {span.path for spans in clips.values() for span in spans}
     labels = label_items(name, utterances, settings, config.mapping)
-    return Listing(description, clips, labels, {file: _stamp(file) for file in files})
+    return Listing(description, clips, labels, {file: _stamp(file) for file in files}, remarks)
 
 
 def plan_corpus(name: str, listing: Listing) -> CorpusPlan:
@@ -68,10 +78,7 @@ def plan_corpus(name: str, listing: Listing) -> CorpusPlan:
             shards=math.ceil(about.seconds / SHARD_SECONDS),
         )
     lengths = [sum(_seconds(span, listing) for span in spans) for spans in listing.clips.values()]
-    work = sum(
-        length if length > LONG_ITEM_SECONDS else min(length, SHARD_SECONDS / SHARD_LEAST_ITEMS)
-        for length in lengths
-    )
+    work = sum(map(_work_seconds, lengths))
     return CorpusPlan(
         fetched=None,
         synthetic=about.synthetic,
@@ -110,6 +117,14 @@ def audio_specs(name: str, listing: Listing, corpus: CorpusPlan, config: Config)
     }
 
 
+def speakers_spec(name: str, listing: Listing, config: Config) -> dict[str, Any]:
+    """Apart from the labels, so that a changed label spares the jobs that never see one."""
+    code = provenance("write_speakers", files=_recipe_files(listing))
+    if listing.labels is None:
+        return {"settings": config.corpora[name].audio_part(), **code}
+    return {"speakers": {key: listing.labels[key] for key in ("item", "speaker", "group")}, **code}
+
+
 def labels_spec(name: str, listing: Listing, config: Config) -> dict[str, Any]:
     """The labels themselves or, for a corpus that is yet to be fetched, how to read them."""
     if listing.labels is not None:
@@ -124,6 +139,12 @@ def labels_spec(name: str, listing: Listing, config: Config) -> dict[str, Any]:
 
 def _recipe_files(listing: Listing) -> list[Path]:
     return [file for name, file in recipe_files().items() if name == listing.description.recipe]
+
+
+def _work_seconds(length: float) -> float:
+    if length > LONG_ITEM_SECONDS:
+        return length
+    return max(LEAST_ITEM_SECONDS, min(length, SHARD_SECONDS / SHARD_LEAST_ITEMS))
 
 
 def _shard_count(name: str, ideal: float) -> int:

@@ -22,8 +22,8 @@ class CorpusPlan(BaseModel):
     seconds: float
     longest_seconds: float
     shards: int
-    # The check of all corpora's audio that this corpus's labels, and so its training, wait for.
-    audio_check: str = ""
+    # The check of all corpora's audio that its `labels` and `speakers`, and so training, wait for.
+    audio_checks: dict[str, str] = {}
 
 
 class Plan(BaseModel):

@@ -1,12 +1,20 @@
 """From a config to a plan and its specs. Only the Snakemake driver does this."""
 
 from pathlib import Path
+from typing import Any
 
 from crossemo.config import Config, Experiment
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.errors import InputError
 from crossemo.planning.audit import audit_specs, sound_spec
-from crossemo.planning.corpora import Listing, audio_specs, labels_spec, list_corpus, plan_corpus
+from crossemo.planning.corpora import (
+    Listing,
+    audio_specs,
+    labels_spec,
+    list_corpus,
+    plan_corpus,
+    speakers_spec,
+)
 from crossemo.planning.cross_corpus import check_classes, cross_corpus_specs, labelled_dimensions
 from crossemo.planning.features import feature_specs
 from crossemo.planning.fusion import fusion_specs, rated_dimensions
@@ -33,9 +41,12 @@ def plan_study(config: Config) -> tuple[Plan, Specs]:
     plan = Plan(config=config, corpora=corpora, audio_check=digest(spell(check)))
     specs[f"check/{plan.audio_check}"] = check
     for name, listing in listings.items():
-        labels = labels_spec(name, listing, config) | {"audio": audio[name]}
-        corpora[name].audio_check = _check_to_wait_for(name, labels, plan)
-        specs[f"labels/{name}"] = labels | {"audio_check": corpora[name].audio_check}
+        awaited = {}
+        for kind, spec_of in {"labels": labels_spec, "speakers": speakers_spec}.items():
+            spec = spec_of(name, listing, config) | {"audio": audio[name]}
+            awaited[kind] = _check_to_wait_for(f"{kind}/{name}", spec, plan)
+            specs[f"{kind}/{name}"] = spec | {"audio_check": awaited[kind]}
+        corpora[name].audio_checks = awaited
 
     specs |= audit_specs(plan, listings)
     specs |= feature_specs(plan)
@@ -49,16 +60,16 @@ def audio_check_path(check: str) -> str:
     return f"results/work/audio_checks/{check}"
 
 
-def _check_to_wait_for(name: str, labels: dict, plan: Plan) -> str:
+def _check_to_wait_for(name: str, spec: dict[str, Any], plan: Plan) -> str:
     """A changed corpus waits for this run's check of all audio; any other keeps its earlier one.
 
     One check for all would make every corpus train again whenever any corpus changes.
     """
-    last = stored(f"labels/{name}")
+    last = stored(name)
     earlier = str(last.pop("audio_check", plan.audio_check))
     strict_enough = stored(f"check/{earlier}").get("unusable") in ("stop", plan.config.unusable)
     passed = strict_enough and Path(audio_check_path(earlier)).exists()
-    return earlier if passed and spell(last) == spell(labels) else plan.audio_check
+    return earlier if passed and spell(last) == spell(spec) else plan.audio_check
 
 
 def _resolve(name: str, config: Config, listings: dict[str, Listing]) -> Experiment:

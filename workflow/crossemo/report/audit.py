@@ -1,15 +1,17 @@
 """What the audit wants looked at, in sentences."""
 
-from crossemo.audit.findings import LEAK, UNUSABLE
+from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE
 from crossemo.report.headline import Tables
-from crossemo.report.words import counted, listed, named
+from crossemo.report.words import listed, named
 from crossemo.scoring.reading import Rows, by, where
+from crossemo.wording import counted
 
 # The gravest first. These can change what a score means; the others concern single recordings.
 GRAVE = {
     "below_chance": "Scores below chance, so the labels may be inverted",
     "one_class_speakers": "Most speakers have one class, so voices can stand in for emotion",
     "shared_speakers": "Speakers who are in another corpus too",
+    "clip_count": "More or fewer clips than the published corpus has",
     "too_small": "Too few training items for a share",
     "skewed": "Very unequal classes",
     "duplicate": "The same audio twice",
@@ -22,7 +24,11 @@ MILD = {
     "silent_channel": "A silent channel",
     "unusual_format": "A format unlike the rest of the corpus",
 }
-MEANINGS = GRAVE | MILD
+OMISSIONS = {
+    "unlabelled": "Audio without labels, which is left out",
+    "left_by_recipe": "Files that the recipe leaves out",
+}
+MEANINGS = OMISSIONS | GRAVE | MILD
 
 
 def audit_summaries(tables: Tables) -> dict[str, str]:
@@ -41,7 +47,9 @@ def audit_findings(tables: Tables) -> list[str]:
             f"Audio that is in another corpus too, and is not scored for models that have heard it:"
             f" {_places(leaks)}."
         )
-    found = by((row for row in rows if row["kind"] not in (UNUSABLE, LEAK)), "finding")
+    omitted = by(where(rows, kind=OMITTED), "finding")
+    sentences += [f"{OMISSIONS[code]}: {_places(part)}." for code, part in omitted.items()]
+    found = by(where(rows, kind=SUSPECT), "finding")
     sentences += [f"{GRAVE[code]}: {_places(found[code])}." for code in GRAVE if code in found]
     mild = [
         f"{_meaning(part)[0].lower()}{_meaning(part)[1:]} in {_places(part)}"

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from crossemo.fusion.systems import CONTROLS
 from crossemo.report.findings import SIGNIFICANT
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, counted, listed, named, value, with_interval
+from crossemo.report.words import RHO, listed, named, value, with_interval
 from crossemo.scoring.reading import Rows, Text, number, p_phrase, where
+from crossemo.wording import counted
 
 MOST_SPELLED_OUT = 6
 

@@ -7,6 +7,7 @@ from crossemo.report.layout import Entry, entry, marks_for
 from crossemo.scoring.reading import Rows, Text, any_synthetic, grid, number
 from crossemo.scoring.scale import colour, text_colour
 from crossemo.scoring.systems import WITHIN
+from crossemo.wording import counted
 
 MOST_WITH_INTERVALS = 14
 LONGEST_LEVEL_NAME = 10
@@ -60,7 +61,7 @@ def heat_map(pairs: Rows) -> HeatMap:
 
 def _note(row: Text) -> str:
     leaks = int(row["leaks_left_out"])
-    left_out = f"without {words.counted(leaks, 'item')} whose audio is in the training data"
+    left_out = f"without {counted(leaks, 'item')} whose audio is in the training data"
     return "; ".join(filter(None, [row["note"], left_out if leaks else ""]))
 
 

@@ -91,6 +91,8 @@ def _credit(name: str, about: Settings) -> dict[str, str]:
 
 def _data(spec: Settings, tables: Tables) -> Iterator[str]:
     yield AUDIO
+    if omitted := sum(int(row["omitted"]) for row in tables.get("left_out", ())):
+        yield f"Unlabelled and excluded clips were omitted, {omitted:,} in all."
     if left_out := sum(int(row["left_out"]) for row in tables["corpora"]):
         yield f"Unusable items were left out, {left_out:,} in all."
     if "pairs" in tables:

@@ -23,6 +23,7 @@ from crossemo.report.methods import methods, sources
 from crossemo.report.views import VIEWS
 from crossemo.scoring.reading import Rows, by, numbers, where
 from crossemo.scoring.systems import DEFAULT_EXPERIMENT
+from crossemo.wording import counted
 
 TEMPLATES = Path(__file__).parent / "templates"
 MOST_ROWS = 200
@@ -116,7 +117,7 @@ def _prose(sentence: str) -> Markup:
 def _scope(corpora: Rows, experiments: int) -> str:
     items, minutes = (sum(numbers(corpora, column)) for column in ("items", "minutes"))
     length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.1f} minutes"
-    studied = f"{words.counted(experiments, 'experiment')} on {len(corpora)} corpora"
+    studied = f"{counted(experiments, 'experiment')} on {len(corpora)} corpora"
     return f"{studied}: {items:,.0f} items, {length} of audio."
 
 

@@ -165,10 +165,10 @@ CORPUS_VIEWS = {
     "left_out": View(
         "left_out",
         "Items left out",
-        "Unusable items are in no model or score. One whose audio is in another corpus too is not"
-        " scored for the models of that corpus.",
+        "Omitted clips are not taken into their corpus. Unusable items are in no model or score."
+        " One whose audio is in another corpus too is not scored for the models of that corpus.",
         keys="corpus",
-        values="items usable left_out reasons in_other_corpora",
+        values="omitted omitted_reasons items usable left_out reasons in_other_corpora",
         split="",
     ),
     "audit": View("audit", "Findings of the audit", "", "corpus", "item detail", split="finding"),

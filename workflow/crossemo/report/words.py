@@ -20,6 +20,7 @@ HEADINGS = {
     "label": "Class",
     "negative": f"Items {MINUS}",
     "noise_distance": "Noise",
+    "omitted_reasons": "Why omitted",
     "p": "p",
     "p_corrected": "Corrected p",
     "p_holm": "Corrected p",
@@ -48,7 +49,10 @@ TEST_AUDIO = {
     "no": "The models know nothing of the test corpus's audio.",
 }
 # These may look like numbers.
-USERS_TEXT = {"item", "speaker", "detail", "language", "speech", "khz", "reasons", "train"}
+USERS_TEXT = {
+    *("item", "speaker", "detail", "language", "speech", "khz", "train"),
+    *("reasons", "omitted_reasons"),
+}
 DECIMALS = {"relative_gain": 1, "minutes": 1}
 FRACTION = re.compile(r"-?\d+\.\d+(e-\d+)?")
 
@@ -100,7 +104,3 @@ def listed(names: Sequence[str], most: int = MOST_NAMED) -> str:
 def named(name: str) -> str:
     """A corpus or experiment in a sentence, where `car` or `best` would read as a plain word."""
     return f"`{name}`"
-
-
-def counted(count: int, one: str, many: str = "") -> str:
-    return f"{count:,} {one if count == 1 else many or one + 's'}"

@@ -3,6 +3,10 @@
 from crossemo.audit import publishing
 
 INSPECTED = collect("results/work/audio/{corpus}.parquet", corpus=plan.corpora)
+REMARKS = [
+    clip_listing(name, 0) if corpus.fetched else spec_path(f"remarks/{name}")
+    for name, corpus in plan.corpora.items()
+]
 
 
 def inspection_mb(wildcards):

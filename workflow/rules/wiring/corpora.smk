@@ -21,8 +21,16 @@ def clip_listings(wildcards):
     return sorted({clip_listing(wildcards.corpus, shard) for shard in shards})
 
 
-def audio_check_before_labels(wildcards):
-    """Every study starts from labels, and the audit does not, so one corpus is refused here."""
+def audio_check_before(kind):
+    def awaited(wildcards):
+        refuse_a_single_corpus()
+        return audio_check_path(plan.corpora[wildcards.corpus].audio_checks[kind])
+
+    return awaited
+
+
+def refuse_a_single_corpus():
+    """Every study waits for the check of its audio, and the audit does not."""
     if len(plan.corpora) < 2:
         print(
             "crossemo: a study needs two corpora or more; the target `audit` takes one",
@@ -31,4 +39,3 @@ def audio_check_before_labels(wildcards):
         )
         # Snakemake would wrap any exception from here in a traceback.
         os._exit(1)
-    return audio_check_path(plan.corpora[wildcards.corpus].audio_check)

@@ -25,9 +25,12 @@ def held_out_folds(wildcards):
     return FOLDS.format(corpus=mixtures.held_out, fold_count=mixtures.folds)
 
 
-def overlap_check(wildcards):
+def checks_before_mixture(wildcards):
+    """Either file waits for the check of the audio."""
     corpora = MIXTURES[wildcards.mixture].corpora
-    return OVERLAP.format(overlap=overlap_name(corpora)) if len(corpora) > 1 else []
+    if len(corpora) == 1:
+        return f"results/work/speakers/{corpora[0]}.parquet"
+    return OVERLAP.format(overlap=overlap_name(corpora))
 
 
 def vectors_mb(corpus, components):

@@ -1,0 +1,25 @@
+"""What reading a corpus tells the audit: clips that it passed over, and a count that is off."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+UNLABELLED, LEFT_BY_RECIPE, CLIP_COUNT = "unlabelled", "left_by_recipe", "clip_count"
+# What the user asked for is counted, and is no finding.
+EXCLUDED = "excluded"
+
+
+class Remark(NamedTuple):
+    """`detail` names no folder, so that a study gives the same tables wherever it lies."""
+
+    code: str
+    omitted: int
+    detail: str = ""
+
+
+def read_remarks(listings: list[Path]) -> dict[str, list[Remark]]:
+    """By corpus, from JSON files under the corpora's names."""
+    return {
+        path.stem: [Remark(*fields) for fields in json.loads(path.read_bytes())["remarks"]]
+        for path in listings
+    }
