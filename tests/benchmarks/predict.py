@@ -1,6 +1,6 @@
-"""`crossemo predict` beside bare extraction of the same features on the same cores.
+"""`crossemo predict` and its function, beside bare extraction on the same cores.
 
-    python tests/benchmarks/predict.py CORPORA [--model FOLDER] [--files 1000]
+    python tests/benchmarks/predict.py CORPORA [--model FOLDER] [--files 1 1000 10000]
 
 CORPORA is a folder with speech below it. Without `--model`, the paper's protocol first trains one
 on eight tiny generated corpora, which costs as much to apply as one from real corpora.
@@ -21,6 +21,11 @@ from measure import measure, print_costs
 from crossemo.audio.clips import Span
 
 PREDICT = [sys.executable, "-c", "from crossemo.cli import main; main()", "predict"]
+FUNCTION = [
+    sys.executable,
+    "-c",
+    "import crossemo, sys; crossemo.predict(sys.argv[1], sys.argv[2:])",
+]
 
 
 def extract_share(extractor, settings, files):
@@ -50,6 +55,17 @@ def train(folder):
     return folder / model
 
 
+def compare(model, job, files):
+    for file in files:
+        Path(file).read_bytes()  # so that neither side waits for the disk
+    bare = [sys.executable, __file__, "--bare", job]
+    return {
+        "bare extraction": measure(bare, env={"OMP_NUM_THREADS": "1"}),
+        "crossemo predict": measure([*PREDICT, model, *files]),
+        "crossemo.predict()": measure([*FUNCTION, model, *files]),
+    }
+
+
 def main():
     from pydantic import TypeAdapter
 
@@ -58,23 +74,17 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--model", type=Path)
-    parser.add_argument("--files", type=int, default=1000)
+    parser.add_argument("--files", type=int, nargs="+", default=[1, 1000, 10_000])
     arguments = parser.parse_args()
     found = sorted(map(str, arguments.corpora.rglob("*.wav")))
-    files = random.Random(0).sample(found, min(arguments.files, len(found)))
     with tempfile.TemporaryDirectory() as folder:
         model, job = arguments.model or train(Path(folder)), Path(folder, "job.json")
         features = json.loads((model / "model.json").read_bytes())["features"]
         feature_set = TypeAdapter(FeatureSet).validate_python(features["definition"])
-        job.write_text(json.dumps([feature_set.extractor, feature_set.resolved(), files]))
-        for file in files:
-            Path(file).read_bytes()  # so that neither side waits for the disk
-        bare = [sys.executable, __file__, "--bare", job]
-        costs = {
-            "bare extraction": measure(bare, env={"OMP_NUM_THREADS": "1"}),
-            "crossemo predict": measure([*PREDICT, model, *files]),
-        }
-    print_costs(f"{features['name']}, {len(files)} files", costs)
+        for count in arguments.files:
+            files = random.Random(0).sample(found, min(count, len(found)))
+            job.write_text(json.dumps([feature_set.extractor, feature_set.resolved(), files]))
+            print_costs(f"{features['name']}, {len(files)} files", compare(model, job, files))
 
 
 if __name__ == "__main__":
