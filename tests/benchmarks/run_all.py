@@ -1,4 +1,4 @@
-"""Every benchmark, one after another. It takes an hour or more, and wants an idle machine.
+"""The benchmarks that need no root, in turn. They take about 50 minutes and an idle machine.
 
 python tests/benchmarks/run_all.py CORPORA
 """
