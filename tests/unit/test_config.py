@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from crossemo.config import check_spelling, validate
+from crossemo.config import validate
+from crossemo.config_file import check_spelling
 from crossemo.errors import InputError
 from crossemo.planning.plan import Plan
 

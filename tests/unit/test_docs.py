@@ -6,7 +6,8 @@ import runpy
 import pytest
 import yaml
 
-from crossemo.config import Config, check_spelling, validate
+from crossemo.config import Config, validate
+from crossemo.config_file import check_spelling
 from crossemo.provenance import PROJECT
 
 PAGES = [PROJECT / "README.md", PROJECT / "config/README.md", *sorted(PROJECT.glob("docs/*.md"))]

@@ -5,9 +5,9 @@ from collections.abc import Mapping as AnyMapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-import yaml
 from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
 
+from crossemo.config_messages import explain
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Mapping
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.errors import InputError, unknown
@@ -93,49 +93,4 @@ def validate(given: AnyMapping[str, Any]) -> Config:
     try:
         return Config.model_validate(dict(given))
     except ValidationError as error:
-        raise InputError("\n".join(dict.fromkeys(map(_explain, error.errors())))) from None
-
-
-def check_spelling(file: Path) -> None:
-    """Refuse what YAML reads as something other than what was meant, without a word."""
-    root = yaml.compose(file.read_bytes(), yaml.BaseLoader)
-    nodes: list[Any] = [root] if root else []
-    for node in nodes:
-        if isinstance(node, yaml.MappingNode):
-            keys: set[str] = set()
-            for key, value in node.value:
-                if str(key.value) in keys and key.value != "<<":
-                    raise InputError(
-                        f"{file}, line {key.start_mark.line + 1}: {key.value!r} is given twice,"
-                        " so the first would be lost"
-                    )
-                keys.add(str(key.value))
-                nodes += [key, value]
-        elif isinstance(node, yaml.SequenceNode):
-            nodes += node.value
-        elif not node.style and node.value.isdecimal() and node.value != str(int(node.value)):
-            raise InputError(
-                f"{file}, line {node.start_mark.line + 1}: YAML reads {node.value} as a number"
-                f" and not as it is spelled; write '{node.value}' in quotes"
-            )
-
-
-def _explain(error: Any) -> str:
-    place = [str(part) for part in error["loc"] if part != "[key]"]
-    if place[:1] in (["experiments"], ["feature_sets"]):
-        del place[2:3]  # The tag of the study, or of the kind of feature set.
-    context = error.get("ctx", {})
-    if error["type"] == "literal_error":
-        choices = context["expected"].replace(" or ", ", ").replace("'", "").split(", ")
-        cause = unknown("value", error["input"], choices)
-    elif error["type"] == "union_tag_invalid":
-        cause = unknown("study", context["tag"], STUDIES)
-    elif error["type"] == "value_error":
-        cause = str(context["error"])
-    elif error["type"] == "missing":
-        cause = "this key is needed"
-    elif error["type"] in ("model_type", "dict_type", "union_tag_not_found"):
-        cause = f"expected keys and values, as in {{key: value}}, not {error['input']!r}"
-    else:
-        cause = f"{error['msg'].lower()}, not {error['input']!r}"
-    return f"config, {'.'.join(place)}: {cause}" if place else f"config: {cause}"
+        raise InputError("\n".join(dict.fromkeys(map(explain, error.errors())))) from None

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from crossemo.config import check_spelling, validate
+from crossemo.config import validate
+from crossemo.config_file import check_spelling
 from crossemo.corpora.sources import describe
 
 CONFIGS = Path(__file__).resolve().parents[3] / "config"

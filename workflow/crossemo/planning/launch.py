@@ -9,7 +9,8 @@ from typing import Any
 import yaml
 
 from crossemo.atomic import write_text
-from crossemo.config import check_spelling, validate
+from crossemo.config import validate
+from crossemo.config_file import check_spelling
 from crossemo.errors import InputError
 from crossemo.planning.plan import Plan
 from crossemo.planning.specs import spell, stored_text
