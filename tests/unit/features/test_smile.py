@@ -9,13 +9,15 @@ import soundfile
 from crossemo.errors import InputError
 from crossemo.features import smile
 from crossemo.features.conf_files import OWN_CONFIGS, locate
-from crossemo.features.settings import BUILT_IN, WIDTHS, OpenSmileSet
+from crossemo.features.settings import BUILT_IN, OpenSmileSet
 
 MAKERS = {
     "egemaps": opensmile.FeatureSet.eGeMAPSv02,
     "compare": opensmile.FeatureSet.ComParE_2016,
     "emobase": opensmile.FeatureSet.emobase,
     "is09": opensmile.FeatureSet.IS09,
+    "is10": opensmile.FeatureSet.IS10,
+    "is13": opensmile.FeatureSet.IS13,
     "emo_large": str(locate("emo_large")),
 }
 
@@ -51,7 +53,7 @@ def test_the_fast_path_gives_the_bits_of_the_opensmile_package(name):
     expected = pd.concat(stock.process_signal(clip / np.float32(32768), 16_000) for clip in clips)
     matrix = smile.extract(BUILT_IN[name].resolved(), [("", [clip]) for clip in clips])
     assert matrix.names == list(expected.columns)
-    assert len(matrix.names) == WIDTHS[name]
+    assert len(matrix.names) == BUILT_IN[name].width
     np.testing.assert_array_equal(matrix.values, expected.to_numpy())
 
 

@@ -1,19 +1,75 @@
-"""Where openSMILE's config files are, and which files one of them reads."""
+"""The named openSMILE sets, where config files are, and which files one of them reads."""
 
 import importlib.util
 import re
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 OWN_CONFIGS = Path(__file__).with_name("configs")
 
-# Config files, below our folder and below the opensmile package's.
-OWN_SETS = {"emo_large": "emo_large.conf", "frames": "frames.conf"}
-MAKERS_SETS = {
-    "egemaps": "egemaps/v02/eGeMAPSv02.conf",
-    "compare": "compare/ComParE_2016.conf",
-    "emobase": "emobase/emobase.conf",
-    "is09": "is09-13/IS09_emotion.conf",
+OPENSMILE_CITATION = (
+    "Eyben, Wöllmer and Schuller (2010). openSMILE: the Munich versatile and fast open-source"
+    " audio feature extractor. ACM Multimedia."
+)
+
+
+@dataclass(frozen=True)
+class NamedSet:
+    """An openSMILE config that a user can ask for by name."""
+
+    # Below our folder if it is `own`, and otherwise below the opensmile package's.
+    file: str
+    width: int
+    # The paper that defines the set, if one does.
+    paper: str = ""
+    own: bool = False
+    level: str = "func"
+
+    @property
+    def citation(self) -> str:
+        return f"{self.paper} {OPENSMILE_CITATION}".lstrip()
+
+
+_OPENEAR = (
+    "Eyben, Wöllmer and Schuller (2009). openEAR: introducing the Munich open-source emotion and"
+    " affect recognition toolkit. ACII."
+)
+NAMED_SETS = {
+    "emo_large": NamedSet("emo_large.conf", 6552, _OPENEAR, own=True),
+    "frames": NamedSet("frames.conf", 45, own=True, level="lld"),
+    "egemaps": NamedSet(
+        "egemaps/v02/eGeMAPSv02.conf",
+        88,
+        "Eyben et al. (2016). The Geneva Minimalistic Acoustic Parameter Set (GeMAPS) for voice"
+        " research and affective computing. IEEE Transactions on Affective Computing 7(2),"
+        " 190-202.",
+    ),
+    "compare": NamedSet(
+        "compare/ComParE_2016.conf",
+        6373,
+        "Schuller et al. (2016). The INTERSPEECH 2016 Computational Paralinguistics Challenge:"
+        " deception, sincerity & native language. Interspeech, 2001-2005.",
+    ),
+    "emobase": NamedSet("emobase/emobase.conf", 988, _OPENEAR),
+    "is09": NamedSet(
+        "is09-13/IS09_emotion.conf",
+        384,
+        "Schuller, Steidl and Batliner (2009). The INTERSPEECH 2009 Emotion Challenge. Interspeech,"
+        " 312-315.",
+    ),
+    "is10": NamedSet(
+        "is09-13/IS10_paraling_compat.conf",
+        1582,
+        "Schuller et al. (2010). The INTERSPEECH 2010 Paralinguistic Challenge. Interspeech,"
+        " 2794-2797.",
+    ),
+    "is13": NamedSet(
+        "is09-13/IS13_ComParE.conf",
+        6373,
+        "Schuller et al. (2013). The INTERSPEECH 2013 Computational Paralinguistics Challenge:"
+        " social signals, conflict, emotion, autism. Interspeech, 148-152.",
+    ),
 }
 
 # `\{file}`, or `\{\cm[option{file}:help]}` where the file is an option's default.
@@ -30,10 +86,8 @@ def opensmile_core() -> Path:
 
 def locate(config: str) -> Path:
     """The file behind a set's name, or a user's own file."""
-    if config in OWN_SETS:
-        return OWN_CONFIGS / OWN_SETS[config]
-    if config in MAKERS_SETS:
-        return opensmile_core() / "config" / MAKERS_SETS[config]
+    if named := NAMED_SETS.get(config):
+        return (OWN_CONFIGS if named.own else opensmile_core() / "config") / named.file
     return Path(config)
 
 

@@ -6,14 +6,18 @@ from typing import Annotated, Any, ClassVar
 from pydantic import Discriminator, Tag
 
 from crossemo.errors import InputError
-from crossemo.features.conf_files import MAKERS_SETS, OWN_CONFIGS, OWN_SETS, locate, with_includes
+from crossemo.features.conf_files import (
+    NAMED_SETS,
+    OPENSMILE_CITATION,
+    OWN_CONFIGS,
+    locate,
+    with_includes,
+)
 from crossemo.features.encoder_settings import KNOWN, EncoderSet
 from crossemo.provenance import files_digest
 from crossemo.settings import Settings
 
 FRAMES = "frames"
-# Widths of the named openSMILE sets; a user's own is given room for the widest.
-WIDTHS = {"emo_large": 6552, "egemaps": 88, "compare": 6373, "emobase": 988, "is09": 384}
 
 
 class OpenSmileSet(Settings):
@@ -28,14 +32,16 @@ class OpenSmileSet(Settings):
         "audEERING Research License: openSMILE, its features and models trained on them are for"
         " research only"
     )
-    citation: ClassVar[str] = (
-        "Eyben, Wöllmer and Schuller (2010). openSMILE: the Munich versatile and fast open-source"
-        " audio feature extractor. ACM Multimedia."
-    )
+
+    @property
+    def citation(self) -> str:
+        return NAMED_SETS[self.opensmile].citation if self._is_named else OPENSMILE_CITATION
 
     @property
     def width(self) -> int:
-        return WIDTHS.get(self.opensmile, max(WIDTHS.values()))
+        """A user's own set is given room for the widest."""
+        widest = max(NAMED_SETS.values(), key=lambda named: named.width)
+        return NAMED_SETS.get(self.opensmile, widest).width
 
     def resolved(self) -> dict[str, Any]:
         """What the extractor is given: everything that decides its values."""
@@ -54,7 +60,7 @@ class OpenSmileSet(Settings):
 
     @property
     def _is_named(self) -> bool:
-        return self.opensmile in (*OWN_SETS, *MAKERS_SETS)
+        return self.opensmile in NAMED_SETS
 
     def fingerprint(self) -> str:
         """What a trained model needs unchanged. A named set's values never change."""
@@ -67,7 +73,9 @@ class OpenSmileSet(Settings):
         return 50 + 0.35 * longest_seconds
 
     def cpu_seconds(self, audio_seconds: float) -> float:
-        return (0.007 if self.opensmile in OWN_SETS else 0.02) * audio_seconds
+        return (
+            0.007 if self._is_named and NAMED_SETS[self.opensmile].own else 0.02
+        ) * audio_seconds
 
 
 def _kind_of(given: Any) -> str:
@@ -81,7 +89,6 @@ FeatureSet = Annotated[
 ]
 
 BUILT_IN: dict[str, FeatureSet] = {
-    name: OpenSmileSet(opensmile=name, level="lld" if name == FRAMES else "func")
-    for name in (*OWN_SETS, *MAKERS_SETS)
+    name: OpenSmileSet(opensmile=name, level=named.level) for name, named in NAMED_SETS.items()
 }
 BUILT_IN |= {known.name: EncoderSet(encoder=encoder) for encoder, known in KNOWN.items()}
