@@ -1,12 +1,12 @@
 from pathlib import Path
 
 from crossemo.atomic import write_text
-from crossemo.features.encoders import network_of
+from crossemo.features.encoders import fetch
 from crossemo.job import Spec, run
 
 
 def main(spec: Spec, loaded: Path) -> None:
-    network_of(spec["settings"])
+    fetch(spec["settings"])
     write_text(loaded, f"{spec['settings']['revision']}\n")
 
 

@@ -1,21 +1,29 @@
 import json
+import shutil
 
 import numpy as np
 import pytest
 
 from crossemo.config import validate
 from crossemo.errors import InputError
+from crossemo.features.encoder_files import read_shape
 from crossemo.features.encoder_settings import EncoderSet
 from crossemo.features.windows import LONGEST_WINDOW, windows_of
 
-SMALL = {"num_hidden_layers": 3, "num_attention_heads": 2, "hidden_size": 16}
-CONVOLVING = {"intermediate_size": 24, "conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2}
+HARDWARE = "crossemo.features.networks.hardware"
+SMALL = {"num_hidden_layers": 3, "num_attention_heads": 2, "hidden_size": 32}
+LARGE = {"do_stable_layer_norm": True, "feat_extract_norm": "layer"}
+CONVOLVING = {"intermediate_size": 64, "conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2}
 SHAPES = {
-    "whisper": SMALL | {"encoder_ffn_dim": 24, "decoder_attention_heads": 2, "decoder_layers": 1},
+    "whisper": SMALL | {"encoder_ffn_dim": 64, "decoder_attention_heads": 2, "decoder_layers": 1},
     "wav2vec2": SMALL | CONVOLVING,
-    "hubert": SMALL | CONVOLVING | {"do_stable_layer_norm": True, "feat_extract_norm": "layer"},
+    "hubert": SMALL | CONVOLVING | LARGE | {"conv_pos_batch_norm": True, "adapter_attn_dim": 4},
     "wavlm": SMALL | CONVOLVING,
+    "wav2vec2-bert": SMALL | {"intermediate_size": 64},
 }
+FRONTS = {"whisper": "Whisper", "wav2vec2-bert": "SeamlessM4T"}
+# Where a layer's units arise.
+UNITS = {"whisper": "activation_fn", "wav2vec2-bert": "ffn2.intermediate_act_fn"}
 
 
 def sound(seconds, seed=0):
@@ -36,8 +44,12 @@ def saved(tmp_path_factory):
     for family, shape in SHAPES.items():
         folders[family] = folder = tmp_path_factory.mktemp(family)
         config = transformers.AutoConfig.for_model(family, **shape)
-        transformers.AutoModel.from_config(config).save_pretrained(folder)
-        front = "WhisperFeatureExtractor" if family == "whisper" else "Wav2Vec2FeatureExtractor"
+        model = transformers.AutoModel.from_config(config)
+        # Fresh biases are zero and fresh attention is flat, which would hide a fault in either.
+        for weights in model.parameters():
+            weights.data += 0.1 * torch.randn_like(weights)
+        model.save_pretrained(folder)
+        front = f"{FRONTS.get(family, 'Wav2Vec2')}FeatureExtractor"
         getattr(transformers, front)().save_pretrained(folder)
     return folders
 
@@ -68,32 +80,137 @@ def test_long_audio_is_cut_into_equal_windows_and_short_audio_is_padded():
 
 
 @pytest.mark.embeddings
+@pytest.mark.parametrize("precision", ["auto", "float32"])
 @pytest.mark.parametrize("family", SHAPES)
-def test_a_clips_features_do_not_depend_on_its_batch(saved, family, monkeypatch):
+def test_a_clips_features_do_not_depend_on_its_batch(saved, family, precision):
     signals = {f"c{n}": [sound(seconds, n)] for n, seconds in enumerate([0.3, 2.51, 0.01, 1])}
-    signals["session"] = [sound(1, 7), sound(31, 8)]
-    settings = {"pooling": ["mean", "deviation"], "layers": [1, 3]}
+    signals["session"] = [sound(1, 7), sound(12, 8), sound(9, 9)]
+    settings = {"pooling": ["mean", "deviation"], "layers": [1, 3], "precision": precision}
     together = extract(saved[family], signals, **settings)
-    monkeypatch.setattr("crossemo.features.encoders.SORTED_SECONDS", 0)
-    for item, values in extract(saved[family], signals, **settings).items():
-        np.testing.assert_allclose(values, together[item], atol=1e-5)
+    for item, utterances in signals.items():
+        alone = extract(saved[family], {item: utterances}, **settings)[item]
+        np.testing.assert_allclose(alone, together[item], atol=1e-5)
     assert np.abs(together["c0"] - together["c1"]).max() > 1e-3
 
 
 @pytest.mark.embeddings
+@pytest.mark.parametrize("packed", [True, False])
 @pytest.mark.parametrize("family", SHAPES)
-def test_states_match_the_stock_call_where_it_pads_nothing(saved, family):
+def test_taps_match_the_stock_call_where_it_pads_nothing(saved, family, packed, monkeypatch):
     import transformers
 
-    signal = sound(LONGEST_WINDOW / 16000 if family == "whisper" else 1)
+    from crossemo.features.networks.loading import load_network
+
+    signal = sound(LONGEST_WINDOW / 16000 if family == "whisper" else 2.015)
     front = transformers.AutoFeatureExtractor.from_pretrained(saved[family])
     model = transformers.AutoModel.from_pretrained(saved[family])
+    layers, seen = model.encoder.layers, []
+    units = layers[2].get_submodule(UNITS.get(family, "feed_forward.intermediate_act_fn"))
+    for module in (layers[1], units):
+        module.register_forward_hook(lambda *call: seen.append(call[-1][0].detach().squeeze(0)))
     inputs = front(next(windows_of(signal)), sampling_rate=16000, return_tensors="pt")
-    stock = (model.encoder if family == "whisper" else model)(**inputs, output_hidden_states=True)
-    states = stock.hidden_states[2][0].detach().numpy()
-    settings = {"tap": "states", "layers": [2], "pooling": ["mean", "deviation"]}
-    ours = extract(saved[family], {"x": [signal]}, **settings)["x"]
-    np.testing.assert_allclose(ours, np.concatenate([states.std(0), states.mean(0)]), atol=1e-4)
+    (model.encoder if family == "whisper" else model)(**inputs)
+    stock = np.concatenate([part for tap in seen for part in (tap.numpy().std(0), tap.mean(0))])
+    if not packed:
+        monkeypatch.setattr("torch.backends.mkldnn.is_available", lambda: False)
+    load_network.cache_clear()
+    settings = {"layers": {"states": 2, "units": [3]}, "pooling": ["mean", "deviation"]}
+    ours = extract(saved[family], {"x": [signal]}, precision="float32", **settings)["x"]
+    np.testing.assert_allclose(ours, stock, atol=1e-4)
+
+
+@pytest.mark.embeddings
+@pytest.mark.parametrize("precision", ["bfloat16", "float16"])
+@pytest.mark.parametrize("family", SHAPES)
+def test_half_precision_stays_close_to_float32(saved, family, precision, monkeypatch):
+    monkeypatch.setattr(f"{HARDWARE}._fastest_precision", lambda device: precision)
+    half, exact = (
+        extract(saved[family], {"x": [sound(1)]}, precision=one)["x"] for one in ("auto", "float32")
+    )
+    assert 0 < np.abs(half - exact).max() < 0.03 * np.abs(exact).max()
+
+
+@pytest.mark.embeddings
+def test_all_layers_are_the_single_layers_side_by_side(saved):
+    from crossemo.features import encoders
+
+    def run(**settings):
+        feature_set = EncoderSet(encoder=str(saved["wav2vec2-bert"]), **settings)
+        assert EncoderSet(**feature_set.portable()).resolved() == feature_set.resolved()
+        matrix = encoders.extract(feature_set.resolved(), [("x", [sound(1)])])
+        return dict(zip(matrix.names, matrix.values[0], strict=True))
+
+    singles = {}
+    for layer in (1, 2, 3):
+        singles |= run(layers=layer, tap="states") | run(layers=layer)
+    assert list(run(layers={"units": "all", "states": "All"}).items()) == list(singles.items())
+    assert list(run(layers="all"))[::64] == [f"layer{n}_units0_mean" for n in (1, 2, 3)]
+
+
+@pytest.mark.embeddings
+def test_the_sentence_names_what_is_pooled(saved):
+    layers = {"units": "all", "states": [3, 1]}
+    both = EncoderSet(encoder=str(saved["wavlm"]), layers=layers, pooling=["mean", "deviation"])
+    assert both.sentence.startswith(
+        "the mean and deviation over time of the outputs of layers 1 and 3 and the feed-forward"
+        f" units of layers 1 to 3 of {saved['wavlm']}, revision "
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"layers": [0]}, "numbers from 1"),
+        ({"layers": "4-6"}, "numbers from 1"),
+        ({"layers": []}, "numbers from 1"),
+        ({"layers": {"unit": [1]}}, "the nearest is 'units'"),
+        ({"layers": {"units": [1]}, "tap": "states"}, "leave out `tap`"),
+    ],
+)
+def test_bad_layers_are_refused(given, message):
+    with pytest.raises(ValueError, match=message):
+        EncoderSet(encoder="some/encoder", **given)
+
+
+@pytest.mark.embeddings
+@pytest.mark.parametrize("weights", ["model.safetensors", "pytorch_model.bin"])
+def test_only_fetch_downloads_and_only_once(saved, tmp_path, monkeypatch, weights):
+    import safetensors.torch
+    import torch
+
+    from crossemo.features import encoders
+
+    published = shutil.copytree(saved["whisper"], tmp_path / "hub")
+    torch.save(
+        safetensors.torch.load_file(published / "model.safetensors"),
+        published / "pytorch_model.bin",
+    )
+    if weights != "model.safetensors":
+        (published / "model.safetensors").unlink()
+    snapshot = tmp_path / "models--some--net" / "snapshots" / ("a" * 40)
+    snapshot.mkdir(parents=True)
+
+    def snapshot_download(name, revision, allow_patterns):
+        for pattern in allow_patterns:
+            for file in published.glob(pattern):
+                shutil.copy(file, snapshot)
+
+    def hf_hub_download(name, file, revision):
+        return shutil.copy(published / file, snapshot)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.snapshot_download", snapshot_download)
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", hf_hub_download)
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it used the network"))
+    read_shape.cache_clear()
+    settings = EncoderSet(encoder="some/net", revision="a" * 40).resolved()
+    with pytest.raises(InputError, match="not in this machine's Hugging Face cache"):
+        encoders.extract(settings, [])
+    encoders.fetch(settings)
+    assert [file.name for file in snapshot.glob("*model*")] == [weights]
+    shutil.rmtree(published)
+    encoders.fetch(settings)
+    assert encoders.extract(settings, [("x", [sound(1)])]).items == ["x"]
 
 
 @pytest.mark.embeddings

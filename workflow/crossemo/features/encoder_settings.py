@@ -1,16 +1,18 @@
 """Pretrained encoders as feature sets. Planning reads their shape and revision, without torch."""
 
-import importlib.util
-import json
 import math
-from functools import cache
+import os
+import shutil
+import subprocess
+from importlib import metadata
+from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, field_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from crossemo.errors import InputError, unknown
-from crossemo.provenance import digest
+from crossemo.features.encoder_files import Shape, read_shape
 from crossemo.settings import Settings
 
 WHISPER = (
@@ -20,6 +22,10 @@ WHISPER = (
 WAV2VEC2 = (
     "Baevski, Zhou, Mohamed and Auli (2020). wav2vec 2.0: a framework for self-supervised learning"
     " of speech representations. arXiv:2006.11477."
+)
+W2V_BERT = (
+    "Seamless Communication et al. (2023). Seamless: multilingual expressive and streaming speech"
+    " translation. arXiv:2312.05187."
 )
 
 
@@ -43,41 +49,61 @@ KNOWN = {
     "facebook/wav2vec2-base-960h": Known(
         "wav2vec2-base-960h", "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", WAV2VEC2
     ),
-}
-
-# What each family's config.json calls its depth, its state's width and its feed-forward width.
-SHAPE_KEYS = {
-    "whisper": ("encoder_layers", "d_model", "encoder_ffn_dim"),
-    **dict.fromkeys(
-        ("wav2vec2", "hubert", "wavlm"), ("num_hidden_layers", "hidden_size", "intermediate_size")
+    "facebook/w2v-bert-2.0": Known(
+        "w2v-bert-2.0", "da985ba0987f70aaeb84a80f2851cfac8c697a7b", W2V_BERT, "MIT"
     ),
 }
-MODEL_FILES = (".json", ".safetensors", ".bin")
+
+TAP_WORDS = {"states": "the outputs", "units": "the feed-forward units"}
 
 
-class Shape(NamedTuple):
-    revision: str
-    depth: int
-    states: int
-    units: int
+def _in_order(given: Any) -> Any:
+    """`all`, or numbers in order and each once."""
+    listed = given if isinstance(given, list) else [given]
+    words = [str(one).strip().lower() for one in listed]
+    if words == ["all"]:
+        return "all"
+    if not words or not all(word.isdecimal() and int(word) for word in words):
+        raise ValueError(f"give `all`, or layers' numbers from 1, such as [4, 5, 6], not {given!r}")
+    return sorted({int(word) for word in words})
+
+
+Tap = Literal["units", "states"]
+Layers = list[Annotated[int, Field(ge=1)]] | Literal["all"]
+
+
+def _as_layers(given: Any) -> Any:
+    if not isinstance(given, dict) or not given:
+        return None if given is None else _in_order(given)
+    by_tap = {str(tap).lower(): _in_order(layers) for tap, layers in given.items()}
+    if strange := by_tap.keys() - TAP_WORDS.keys():
+        raise ValueError(unknown("tap", min(strange), TAP_WORDS))
+    return dict(sorted(by_tap.items()))
 
 
 class EncoderSet(Settings):
-    """Activations of Whisper's encoder or of the wav2vec 2.0 family, by hub name or folder."""
+    """Activations of Whisper, w2v-BERT or the wav2vec 2.0 family, by hub name or folder."""
 
     encoder: str
     revision: str | None = None
-    layers: list[Annotated[int, Field(ge=1)]] | None = Field(default=None, min_length=1)
-    tap: Literal["units", "states"] = "units"
+    layers: Annotated[Layers | dict[Tap, Layers] | None, BeforeValidator(_as_layers)] = None
+    tap: Tap = "units"
     pooling: list[Literal["mean", "deviation"]] = Field(default=["mean"], min_length=1)
+    precision: Literal["auto", "float32"] = "auto"
 
     extractor: ClassVar[str] = "crossemo.features.encoders"
     libraries: ClassVar[tuple[str, ...]] = ()
 
-    @field_validator("layers", "pooling")
+    @field_validator("pooling")
     @classmethod
-    def _in_order_and_once(cls, values: list | None) -> list | None:
-        return values and sorted(set(values))
+    def _in_order_and_once(cls, values: list) -> list:
+        return sorted(set(values))
+
+    @model_validator(mode="after")
+    def _taps_are_named_once(self) -> Self:
+        if isinstance(self.layers, dict) and self.tap != "units":
+            raise ValueError("`layers` names the taps already, so leave out `tap`")
+        return self
 
     @property
     def licence(self) -> str:
@@ -89,102 +115,99 @@ class EncoderSet(Settings):
         return KNOWN[self.encoder].citation if self.encoder in KNOWN else self.encoder
 
     @property
+    def sentence(self) -> str:
+        """A noun phrase for the Methods text."""
+        taps = [
+            f"{TAP_WORDS[tap]} of layer{'s' * (len(layers) > 1)} {_spelt(layers)}"
+            for tap, layers in self._taps.items()
+        ]
+        return (
+            f"the {' and '.join(reversed(self.pooling))} over time of {' and '.join(taps)}"
+            f" of {self.encoder}, revision {self._shape.revision[:12]}"
+        )
+
+    @property
     def width(self) -> int:
-        return len(self._layers) * len(self.pooling) * int(getattr(self._shape, self.tap))
+        widths = [len(layers) * getattr(self._shape, tap) for tap, layers in self._taps.items()]
+        return len(self.pooling) * int(sum(widths))
 
     def resolved(self) -> dict[str, Any]:
-        """What the extractor is given: everything that decides its values."""
-        return self.model_dump() | {
-            "revision": self._shape.revision,
-            "layers": self._layers,
-            "units": getattr(self._shape, self.tap),
-        }
+        """What the extractor is given: all that decides its values, and nothing of the hardware."""
+        (tap, layers), *others = self._taps.items()
+        taps = {"layers": self._taps} if others else {"layers": layers, "tap": tap}
+        return self.model_dump() | {"revision": self._shape.revision} | taps
 
     def portable(self) -> dict[str, Any]:
         """The definition that gives the same features from any working folder, at any time."""
         folder = Path(self.encoder)
-        place = {"encoder": str(folder.absolute())} if folder.is_dir() else {}
-        return (
-            self.model_dump() | {"revision": self._shape.revision, "layers": self._layers} | place
-        )
+        return self.resolved() | ({"encoder": str(folder.absolute())} if folder.is_dir() else {})
 
     def fingerprint(self) -> str:
         return self._shape.revision
 
     def memory_mb(self, longest_seconds: float) -> float:
-        """torch, the weights while they are loaded, and the longest item's samples."""
-        return 700 + 8e-6 * self._parameters + 0.05 * longest_seconds
+        """torch, the weights as read and as packed, and the longest item's samples."""
+        return 900 + 9e-6 * self._parameters + 0.05 * longest_seconds
 
     def cpu_seconds(self, audio_seconds: float) -> float:
-        """50 frames a second at 70 GFLOP/s, and as much as wav2vec 2.0's convolutions take."""
-        return 10 + (0.06 + 1.5e-9 * self._parameters) * audio_seconds
+        """50 frames a second at 70 GFLOP/s, and as much as wav2vec 2.0's convolutions take.
+
+        That is an old CPU in float32, since a time limit must hold on any node.
+        """
+        return 15 + (0.06 + 1.5e-9 * self._parameters) * audio_seconds
 
     @property
     def _shape(self) -> Shape:
         known = KNOWN.get(self.encoder)
-        return _read_shape(self.encoder, self.revision or (known.revision if known else None))
+        return read_shape(self.encoder, self.revision or (known.revision if known else None))
 
     @property
-    def _layers(self) -> list[int]:
+    def _taps(self) -> dict[str, list[int]]:
         """By default a third to a half of the way up, which transfers best between corpora."""
         depth = self._shape.depth
-        if self.layers and self.layers[-1] > depth:
-            raise InputError(
-                f"encoder {self.encoder!r} has {depth} layers, so no layer {self.layers[-1]}"
-            )
-        return self.layers or list(range(math.ceil(depth / 3), math.ceil(depth / 2) + 1))
+        middle = list(range(math.ceil(depth / 3), math.ceil(depth / 2) + 1))
+        given = self.layers if isinstance(self.layers, dict) else {self.tap: self.layers or middle}
+        taps: dict[str, list[int]] = {
+            tap: list(range(1, depth + 1)) if layers == "all" else layers
+            for tap, layers in given.items()
+        }
+        if (deepest := max(map(max, taps.values()))) > depth:
+            raise InputError(f"encoder {self.encoder!r} has {depth} layers, so no layer {deepest}")
+        return taps
 
     @property
     def _parameters(self) -> int:
-        shape = self._shape
-        return self._layers[-1] * shape.states * (4 * shape.states + 2 * shape.units)
+        _, family, _, states, units = self._shape
+        # A conformer has a second feed-forward block, and a convolution block.
+        width = 7 * states + 4 * units if family == "wav2vec2-bert" else 4 * states + 2 * units
+        return max(map(max, self._taps.values())) * states * width
 
 
-@cache
-def _read_shape(encoder: str, revision: str | None) -> Shape:
-    if not all(map(importlib.util.find_spec, ("torch", "transformers"))):
-        raise InputError(
-            f"encoder {encoder!r} needs the `embeddings` extra: run `pip install '.[embeddings]'`"
-            " in crossemo's folder and environment"
-        )
-    if Path(encoder).is_dir():
-        file, revision = Path(encoder, "config.json"), _folder_revision(Path(encoder))
-    else:
-        file = _hub_config(encoder, revision)
-        revision = file.parent.name  # the hub's cache keeps a folder per commit
+def _spelt(layers: list[int]) -> str:
+    *most, last = layers
+    if len(most) > 1 and last - most[0] == len(most):
+        return f"{most[0]} to {last}"
+    return f"{', '.join(map(str, most))} and {last}" if most else str(last)
+
+
+def taps_of(settings: dict[str, Any]) -> list[tuple[int, str]]:
+    """The layers and taps of resolved settings, in the order of their columns."""
+    layers = settings["layers"]
+    by_tap = layers if isinstance(layers, dict) else {settings["tap"]: layers}
+    return sorted((layer, tap) for tap, numbers in by_tap.items() for layer in numbers)
+
+
+def local_gpus() -> int:
+    """How many GPUs an encoder could use on this machine. It does not import torch."""
     try:
-        config = json.loads(file.read_bytes())
-        family = config["model_type"]
-        if family not in SHAPE_KEYS:
-            raise InputError(f"encoder {encoder!r}: {unknown('model type', family, SHAPE_KEYS)}")
-        return Shape(revision, *(int(config[key]) for key in SHAPE_KEYS[family]))
-    except (OSError, ValueError, KeyError, TypeError):
-        raise InputError(
-            f"encoder {encoder!r} has no config.json as `save_pretrained` writes it"
-        ) from None
-
-
-def _folder_revision(folder: Path) -> str:
-    """A digest of the contents, so that a copy of the folder is the same encoder."""
-    files = sorted(file for file in folder.iterdir() if file.suffix in MODEL_FILES)
-    digests = []
-    for file in files:
-        with file.open("rb") as content:
-            digests += [digest(block) for block in iter(lambda: content.read(2**24), b"")]
-    return digest(" ".join(digests))
-
-
-def _hub_config(encoder: str, revision: str | None) -> Path:
-    """From the cache first, so that a study keeps the commit it began with, and runs offline."""
-    import huggingface_hub
-
-    try:
-        cached = huggingface_hub.try_to_load_from_cache(encoder, "config.json", revision=revision)
-        if isinstance(cached, str):
-            return Path(cached)
-        return Path(huggingface_hub.hf_hub_download(encoder, "config.json", revision=revision))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"encoder {encoder!r} is no folder, and the hub did not give it:"
-            f" {str(error).strip().splitlines()[0]}"
-        ) from None
+        if not shutil.which("nvidia-smi") or metadata.version("torch").endswith("+cpu"):
+            return 0
+        listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=10)
+    except (metadata.PackageNotFoundError, OSError, subprocess.TimeoutExpired):
+        return 0
+    count = sum(line.startswith("GPU ") for line in listed.stdout.splitlines())
+    if (visible := os.environ.get("CUDA_VISIBLE_DEVICES")) is None:
+        return count
+    # CUDA reads the list up to its first entry that names no device.
+    named = takewhile(lambda one: one.strip()[:1] not in ("", "-"), visible.split(","))
+    return min(count, len(list(named)))

@@ -5,79 +5,113 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
+import torch
 
 from crossemo.audio.clips import SAMPLE_RATE
-from crossemo.features.networks import Network, load_network
+from crossemo.errors import InputError
+from crossemo.features.encoder_files import download, folder_of
+from crossemo.features.encoder_settings import taps_of
+from crossemo.features.networks.hardware import hardware_for
+from crossemo.features.networks.loading import Network, load_network
 from crossemo.features.windows import windows_of
 from crossemo.storage import Matrix
 
 Signals = Iterable[tuple[str, list[np.ndarray]]]
 Windows = list[tuple[str, np.ndarray]]
 
-# Audio that is sorted by length together. More would pad less, and take more memory.
-SORTED_SECONDS = 600
 # On a CPU, larger batches fall out of the cache and are no faster.
-CPU_BATCH_SECONDS, GPU_BATCH_SECONDS = 16, 300
+BATCH_SECONDS = {"cpu": 20, "cuda": 300}
+
+
+def fetch(settings: dict[str, Any]) -> None:
+    """Download the model if need be, and check that it loads. Nothing else asks the hub for it."""
+    download(settings)
+    network_of(settings | {"gpu": False})
+
+
+def precision_used(settings: dict[str, Any]) -> str:
+    """The precision of the matrix products on this machine."""
+    return hardware_for(settings).precision
 
 
 def network_of(settings: dict[str, Any]) -> Network:
-    return load_network(settings["encoder"], settings["revision"], max(settings["layers"]))
+    name, hardware = settings["encoder"], hardware_for(settings)
+    if not (folder := folder_of(settings)):
+        raise InputError(
+            f"encoder {name!r} is no folder here, and is not in this machine's Hugging Face cache;"
+            " on a cluster, set HF_HOME to a folder that all nodes share"
+        )
+    return load_network(name, settings["revision"], folder, taps_of(settings)[-1][0], hardware)
 
 
 def extract(settings: dict[str, Any], signals: Signals) -> Matrix:
     """One row per item, over the frames of all its utterances and windows."""
-    network = network_of(settings)
-    layers, pooling = settings["layers"], settings["pooling"]
-    powers = 2 if "deviation" in pooling else 1
+    network, taps, pooling = network_of(settings), taps_of(settings), settings["pooling"]
+    widths = [network.widths[tap] for _, tap in taps]
     rows: dict[str, np.ndarray] = {}
     sums: dict[str, np.ndarray] = {}
     frames: Counter[str] = Counter()
-    for windows, unfinished in _buffers(signals):
-        for batch in _batches(windows, GPU_BATCH_SECONDS if network.on_gpu else CPU_BATCH_SECONDS):
-            counts, totals = network.sums([w for _, w in batch], settings["tap"], layers, powers)
-            for (item, _), count, total in zip(batch, counts, totals, strict=True):
-                sums[item] = sums.get(item, 0) + total.astype(np.float64)
-                frames[item] += count
-        for item in sorted(sums.keys() - {unfinished}):
-            rows[item] = _pooled(sums.pop(item) / frames.pop(item), pooling)
+    for batch, unfinished in _batches(signals, BATCH_SECONDS[hardware_for(settings).device]):
+        items, windows = zip(*batch, strict=True)
+        counts, totals = _sums(network, list(windows), taps, "deviation" in pooling)
+        for item, count, total in zip(items, counts, totals, strict=True):
+            sums[item] = sums.get(item, 0) + total
+            frames[item] += count
+        for item in [one for one in sums if one != unfinished]:
+            rows[item] = _pooled(sums.pop(item) / frames.pop(item), widths, pooling)
     names = [
-        f"layer{layer}_{settings['tap']}{unit}_{statistic}"
-        for layer in layers
+        f"layer{layer}_{tap}{unit}_{statistic}"
+        for layer, tap in taps
         for statistic in pooling
-        for unit in range(settings["units"])
+        for unit in range(network.widths[tap])
     ]
-    return Matrix(
-        list(rows), names, np.array(list(rows.values()), np.float32).reshape(-1, len(names))
-    )
+    values = np.array(list(rows.values()), np.float32).reshape(-1, len(names))
+    return Matrix(list(rows), names, values)
 
 
-def _pooled(moments: np.ndarray, pooling: list[str]) -> np.ndarray:
-    mean = moments[:, 0]
-    statistics = {"mean": mean}
+@torch.inference_mode()
+def _sums(
+    network: Network, windows: list[np.ndarray], taps: list[tuple[int, str]], squares: bool
+) -> tuple[list[int], np.ndarray]:
+    """Each window's frame count, and sums over its frames by window, power and column."""
+    sums = {}
+    for layer, tap, values in network.activations(windows):
+        if (layer, tap) in taps:
+            sums[layer, tap] = torch.stack([_powers(window, squares) for window in values])
+        if len(sums) == len(taps):
+            break
+    return list(map(len, values)), torch.cat([sums[tap] for tap in taps], 2).cpu().numpy()
+
+
+def _powers(frames: torch.Tensor, squares: bool) -> torch.Tensor:
+    frames = frames.float()
+    total = frames.sum(0).double()
+    if not squares:
+        return total[None]
+    # A variance is a small difference of these two sums, which float32 would lose.
+    scatter = (frames - (total / len(frames)).float()).square_().sum(0)
+    return torch.stack([total, scatter + total.square() / len(frames)])
+
+
+def _pooled(moments: np.ndarray, widths: list[int], pooling: list[str]) -> np.ndarray:
+    statistics = {"mean": moments[0]}
     if "deviation" in pooling:
-        statistics["deviation"] = np.sqrt(np.maximum(moments[:, 1] - mean**2, 0))
-    return np.stack([statistics[name] for name in pooling], axis=1).astype(np.float32).ravel()
+        statistics["deviation"] = np.sqrt(np.maximum(moments[1] - moments[0] ** 2, 0))
+    table = np.stack([statistics[name] for name in pooling]).astype(np.float32)
+    return np.concatenate([part.ravel() for part in np.split(table, np.cumsum(widths), axis=1)])
 
 
-def _buffers(signals: Signals) -> Iterator[tuple[Windows, str | None]]:
-    """Bounded lists of windows, each with the item that may go on in the next list."""
-    windows: Windows = []
+def _batches(signals: Signals, seconds: float) -> Iterator[tuple[Windows, str | None]]:
+    """Windows of about `seconds` together, with the item that goes on in the next batch."""
+    batch: Windows = []
     samples = 0
     for item, utterances in signals:
         for utterance in utterances:
             for window in windows_of(utterance):
-                windows.append((item, window))
+                if batch and samples + len(window) > seconds * SAMPLE_RATE:
+                    yield batch, item
+                    batch, samples = [], 0
+                batch.append((item, window))
                 samples += len(window)
-                if samples >= SORTED_SECONDS * SAMPLE_RATE:
-                    yield windows, item
-                    windows, samples = [], 0
-    yield windows, None
-
-
-def _batches(windows: Windows, seconds: int) -> Iterator[Windows]:
-    """Windows of like length, as many as fit into `seconds` once they are padded."""
-    waiting = sorted(windows, key=lambda window: -len(window[1]))
-    while waiting:
-        size = max(1, seconds * SAMPLE_RATE // len(waiting[0][1]))
-        yield waiting[:size]
-        waiting = waiting[size:]
+    if batch:
+        yield batch, None

@@ -1,0 +1,78 @@
+import os
+
+import pytest
+
+from crossemo.errors import InputError
+from crossemo.features.encoder_settings import local_gpus
+
+
+@pytest.fixture
+def machine(monkeypatch):
+    """Makes torch report a machine, and returns the device and precision chosen there."""
+    torch = pytest.importorskip("torch", reason="the `embeddings` extra is not installed")
+    from crossemo.features.networks.hardware import hardware_for
+
+    def choose(built=True, card=None, bfloat16=False, **settings):
+        monkeypatch.setattr(torch.backends.cuda, "is_built", lambda: built)
+        monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": bfloat16})
+        monkeypatch.setattr(torch.cuda, "is_available", lambda: card is not None)
+        monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: card)
+        monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "Tesla V100")
+        monkeypatch.setattr(torch.cuda, "get_arch_list", lambda: ["sm_100", "sm_75", "compute_120"])
+        return tuple(hardware_for({"precision": "auto"} | settings))
+
+    return choose
+
+
+@pytest.mark.embeddings
+@pytest.mark.parametrize(
+    ("given", "chosen"),
+    [
+        ({}, ("cpu", "float32")),
+        ({"bfloat16": True}, ("cpu", "bfloat16")),
+        ({"bfloat16": True, "precision": "float32"}, ("cpu", "float32")),
+        ({"card": (7, 0)}, ("cpu", "float32")),
+        ({"card": (7, 5), "gpu": True}, ("cuda", "float16")),
+        ({"card": (9, 0)}, ("cuda", "bfloat16")),
+        ({"card": (9, 0), "precision": "float32"}, ("cuda", "float32")),
+        ({"card": (9, 0), "gpu": False}, ("cpu", "float32")),
+    ],
+)
+def test_a_job_takes_the_fastest_that_it_has_and_may_use(machine, given, chosen):
+    assert machine(**given) == chosen
+
+
+@pytest.mark.embeddings
+@pytest.mark.parametrize(
+    ("given", "why"),
+    [
+        ({"built": False}, "built without CUDA"),
+        ({}, "sees no device"),
+        ({"card": (7, 0)}, r"Tesla V100 has compute capability 7\.0, .* needs 7\.5 or more"),
+    ],
+)
+def test_a_job_that_cannot_use_its_gpu_says_why(machine, given, why):
+    with pytest.raises(InputError, match=f"given a GPU and cannot use it: .*{why}"):
+        machine(gpu=True, **given)
+
+
+@pytest.mark.parametrize(
+    ("torch", "visible", "count"),
+    [
+        ("2.13.0", None, 2),
+        ("2.13.0", "1", 1),
+        ("2.13.0", "", 0),
+        ("2.13.0", "-1", 0),
+        ("2.13.0+cpu", None, 0),
+    ],
+)
+def test_local_gpus_are_those_that_torch_would_see(tmp_path, monkeypatch, torch, visible, count):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("importlib.metadata.version", lambda name: torch)
+    assert local_gpus() == 0
+    (tmp_path / "nvidia-smi").write_text("#!/bin/sh\necho 'GPU 0: A100'\necho 'GPU 1: A100'\n")
+    os.chmod(tmp_path / "nvidia-smi", 0o755)
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    if visible is not None:
+        monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
+    assert local_gpus() == count

@@ -1,0 +1,1 @@
+"""Pretrained speech networks, run without padding. They need the `embeddings` extra."""

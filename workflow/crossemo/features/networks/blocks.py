@@ -1,0 +1,108 @@
+"""What the networks are made of.
+
+The frames of a batch's windows lie end to end in one matrix. Most steps treat each frame by itself,
+and the others see one window at a time, so nothing is padded and no window affects another. Matrix
+products run in the hardware's precision; the states that they add to stay in float32.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.functional import layer_norm, linear, pad, scaled_dot_product_attention
+from transformers.activations import ACT2FN
+
+from crossemo.features.networks.hardware import Hardware
+
+# A window's samples to its frames.
+Embedding = Callable[[np.ndarray], Tensor]
+# Takes states and each window's frame count. It yields its taps by name as it reaches them, and
+# `states` last, so that nothing is computed past the last tap that is asked for.
+Taps = Iterator[tuple[str, Tensor]]
+Layer = Callable[[Tensor, list[int]], Taps]
+# A window's queries and its frames to what is added to its attention scores.
+PositionBias = Callable[[Tensor, Tensor], Tensor]
+
+# The activations that oneDNN applies while a product is still in the registers.
+FUSED = {None: ("none", ""), "gelu": ("gelu", "none"), "swish": ("swish", "")}
+# oneDNN lays weights out for about this many frames; any number may come.
+TYPICAL_FRAMES = 512
+
+
+class Dense:
+    """A linear map and its activation. On x86 the weights are packed once, for oneDNN."""
+
+    def __init__(
+        self, weight: Tensor, bias: Tensor | None, on: Hardware, activation: str | None = None
+    ) -> None:
+        self.dtype, self.activation = on.dtype, activation
+        self.weight = weight.flatten(1).to(on.device, on.dtype).contiguous()
+        self.bias = None if bias is None else bias.to(on.device, on.dtype, copy=True)
+        if on.device == "cpu" and activation in FUSED and _can_pack(on):
+            self.weight = torch.ops.mkldnn._reorder_linear_weight(self.weight, TYPICAL_FRAMES)
+
+    @classmethod
+    def of(cls, module: Any, on: Hardware, activation: str | None = None) -> "Dense":
+        return cls(module.weight, module.bias, on, activation)
+
+    def __call__(self, frames: Tensor) -> Tensor:
+        frames = frames.to(self.dtype)
+        if self.weight.is_mkldnn:
+            name, variant = FUSED[self.activation]
+            product = torch.ops.mkldnn._linear_pointwise
+            return product(frames, self.weight, self.bias, name, [], variant)
+        outputs = linear(frames, self.weight, self.bias)
+        return ACT2FN[self.activation](outputs) if self.activation else outputs
+
+
+def _can_pack(on: Hardware) -> bool:
+    needs = {"float32": "avx2", "bfloat16": "avx512_bf16"}.get(on.precision)
+    return torch.backends.mkldnn.is_available() and bool(torch.cpu.get_capabilities().get(needs))
+
+
+class Convolution:
+    """A convolution over one window's frames, as a product with each frame's neighbourhood."""
+
+    def __init__(self, module: Any, on: Hardware, activation: str | None = None) -> None:
+        [self.size], [self.stride], [self.edge] = module.kernel_size, module.stride, module.padding
+        self.dense = Dense(module.weight.mT, module.bias, on, activation)
+
+    def __call__(self, frames: Tensor) -> Tensor:
+        frames = pad(frames.to(self.dense.dtype), (0, 0, self.edge, self.edge))
+        return self.dense(frames.unfold(0, self.size, self.stride).mT.flatten(1).contiguous())
+
+
+class Norm:
+    def __init__(self, module: Any, on: Hardware) -> None:
+        self.weight, self.bias = (p.to(on.device, copy=True) for p in (module.weight, module.bias))
+        self.eps = module.eps
+
+    def __call__(self, frames: Tensor) -> Tensor:
+        return layer_norm(frames.float(), self.weight.shape, self.weight, self.bias, self.eps)
+
+
+class Attention:
+    """Self-attention within each window. `maps` are those of query, key, value and output."""
+
+    def __init__(
+        self, maps: list[Any], heads: int, on: Hardware, position_bias: PositionBias | None = None
+    ) -> None:
+        *inputs, output = maps
+        biases = [torch.zeros(len(one.weight)) if one.bias is None else one.bias for one in inputs]
+        weights = [one.weight.to(on.dtype) for one in inputs]
+        self.inputs = Dense(torch.cat(weights), torch.cat(biases), on)
+        self.output = Dense.of(output, on)
+        self.heads, self.position_bias = heads, position_bias
+
+    def __call__(self, frames: Tensor, lengths: list[int]) -> Tensor:
+        projected = self.inputs(frames).unflatten(1, (3, self.heads, -1))
+        attended = []
+        for own, window in zip(projected.split(lengths), frames.split(lengths), strict=True):
+            query, key, value = own.permute(1, 2, 0, 3)[:, None]
+            bias = self.position_bias(query[0], window)[None] if self.position_bias else None
+            attended.append(
+                scaled_dot_product_attention(query, key, value, bias)[0].transpose(0, 1)
+            )
+        return self.output(torch.cat(attended).flatten(1))
