@@ -74,7 +74,7 @@ corpora:
     language: English
     style: natural
     sheet: data/sal/labels.csv
-    # Quadrants. With ratings in the sheet instead, replace this by their `scale`.
+    # Quadrants. With ratings in the sheet instead, replace this by their `scale` and VAM's mapping.
     mapping:
       q1: {arousal: high, valence: positive} # 459
       q2: {arousal: low, valence: positive} # 320
@@ -98,7 +98,8 @@ corpora:
       scream: {arousal: high, valence: negative} # 414
 
   # Ratings from -1 to 1, cut at 0. The release has 947 clips, and the paper 946.
-  vam: {recipe: vam, path: data/vam}
+  # A rating on the threshold takes the class of neutral; in the paper's quadrants it is negative.
+  vam: {recipe: vam, path: data/vam, mapping: {neutral: {valence: negative}}}
 
   # The next two take a row per utterance: `file`, `start`, `end`, `item` (one actor in one
   # session), `speaker`, `group` (the dyad), and the raters' mean `arousal` and `valence` on 1-5.
@@ -108,12 +109,14 @@ corpora:
     language: English
     style: improvised
     sheet: data/creativeit/labels.csv
+    scale: [1, 5]
 
   ntua: # 204 items
     title: NTUA Emotion database
     language: Mandarin
     style: improvised
     sheet: data/ntua/labels.csv
+    scale: [1, 5]
 
 experiments:
   # Schuller, Zhang, Weninger and Rigoll (2011).

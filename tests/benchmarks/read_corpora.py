@@ -11,17 +11,14 @@ import tempfile
 import time
 from pathlib import Path
 
-from crossemo.corpora.labels import label_items
-from crossemo.corpora.manifest import clips_of, read_corpus
+from crossemo.corpora.loading import load_corpus
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings
 
 
 def measure(title, corpora):
     start, items = time.process_time(), 0
     for settings in corpora:
-        utterances = read_corpus(title, settings).utterances
-        label_items(title, utterances, settings, DEFAULT_MAPPING)
-        items += len(clips_of(utterances))
+        items += len(load_corpus(title, settings, DEFAULT_MAPPING).clips)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
     print(f"{title}: {items:,} items, {time.process_time() - start:.2f} s, peak {peak} MB")
 

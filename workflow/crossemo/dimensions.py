@@ -3,6 +3,8 @@
 # The negative class comes first: a score above zero means the second.
 CLASSES = {"arousal": ("low", "high"), "valence": ("negative", "positive")}
 EMOTION = "emotion"
+# Each is stored on 1 to 5. Dominance has no classes.
+RATINGS = ("arousal", "valence", "dominance")
 
 
 def class_column(dimension: str) -> str:

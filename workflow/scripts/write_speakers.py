@@ -6,11 +6,12 @@ from crossemo.storage import write_columns
 
 def read_fetched(spec: Spec, corpus: str, folder: Path) -> dict[str, list[str]]:
     # Imported here, since the spec of a user's own corpus holds its speakers already.
-    from crossemo.corpora.manifest import read_corpus, speakers_of
+    from crossemo.corpora.loading import load_corpus
     from crossemo.corpora.settings import CorpusSettings
 
     settings = CorpusSettings.model_validate(spec["settings"])
-    return speakers_of(read_corpus(corpus, settings, folder).utterances)
+    labels = load_corpus(corpus, settings, {}, folder).labels
+    return {name: labels[name] for name in ("item", "speaker", "group")}
 
 
 def main(spec: Spec, corpus: str, folder: Path | None, speakers: Path) -> None:

@@ -2,8 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from crossemo.corpora.labels import label_items
-from crossemo.corpora.manifest import clips_of, read_corpus
+from crossemo.corpora.loading import load_corpus
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings
 
 
@@ -14,15 +13,16 @@ def _in_an_empty_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def read():
-    """A corpus's label columns, with each item's `spans`, and the reader's `remarks`."""
+    """A corpus's label columns and those `asked` for, each item's `spans`, and the rest by name."""
 
-    def read(common_mapping=DEFAULT_MAPPING, fetched=None, **given):
-        settings = CorpusSettings(**given)
-        utterances, remarks = read_corpus("test", settings, fetched)
-        labels = label_items("test", utterances, settings, common_mapping)
-        clips = clips_of(utterances)
-        assert list(clips) == labels["item"] == sorted(labels["item"])
-        return labels | {"spans": list(clips.values()), "remarks": list(remarks)}
+    def read(common_mapping=DEFAULT_MAPPING, fetched=None, asked=(), **given):
+        loaded = load_corpus("test", CorpusSettings(**given), common_mapping, fetched, asked)
+        labels, clips = loaded.labels, loaded.clips
+        assert list(clips) in ([], labels["item"])
+        assert labels["item"] == sorted(labels["item"])
+        about = {"classes_from": loaded.classes_from, "mapped": loaded.mapped}
+        about |= {"spans": list(clips.values()), "remarks": list(loaded.remarks)}
+        return labels | loaded.columns | about
 
     return read
 

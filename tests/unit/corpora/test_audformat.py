@@ -6,6 +6,7 @@ import audformat as af
 import pandas as pd
 import pytest
 
+from crossemo.audio.clips import Span
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sources import describe
 from crossemo.errors import InputError
@@ -48,7 +49,7 @@ def test_tables_are_joined_by_file(db, read_database):
     assert labels["speaker"] == ["3", "8"]
     assert labels["sex"] == ["male", "female"]
     assert labels["emotion"] == ["anger", "sadness"]
-    assert labels["spans"][0] == [("db/wav/a.wav", None, None)]
+    assert labels["spans"][0] == [Span("db/wav/a.wav")]
     assert labels["remarks"] == [("unlabelled", 1, "no labels for 1 file or segment: 'wav/c.wav'")]
     about = describe("x", CorpusSettings(audformat="db/db.yaml"))
     assert (about.title, about.licence, about.language) == ("calls", "CC0-1.0", "deu")
@@ -59,7 +60,7 @@ def test_segments_are_rated_on_their_scheme_s_scale(db, read_database):
     index = af.segmented_index(FILES, ["1.5s", "62.5s", "0s"], ["2s", None, None])
     add(db, "ratings", index, arousal=("rating", [0.25, 0.5, 1]))
     labels = read_database(db)
-    assert [spans[0][1:] for spans in labels["spans"]] == [(1.5, 2), (62.5, None), (None, None)]
+    assert [spans[0][1:3] for spans in labels["spans"]] == [(1.5, 2), (62.5, None), (None, None)]
     assert labels["speaker"] == ["3", "8", "8"]
     assert labels["arousal"] == [2, 3, 5]
     assert labels["arousal_class"] == ["low", "low", "high"]

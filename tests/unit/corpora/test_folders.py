@@ -7,7 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from crossemo.audio.clips import Span
 from crossemo.corpora import folders
+from crossemo.corpora.patterns import compile_pattern
 from crossemo.errors import InputError
 
 PATTERN = "{speaker}_{emotion}_*.wav"
@@ -30,7 +32,7 @@ def test_patterns(read, tree, pattern, file):
     tree(f"calls/{file}", "calls/notes.txt")
     labels = read(folder="calls", pattern=pattern)
     assert (labels["item"], labels["speaker"], labels["emotion"]) == ([file], ["007"], ["anger"])
-    assert labels["spans"] == [[(f"calls/{file}", None, None)]]
+    assert labels["spans"] == [[Span(f"calls/{file}")]]
 
 
 def test_any_field_narrows_and_ratings_can_be_fields(read, tree):
@@ -68,7 +70,7 @@ def test_audio_that_does_not_match_is_never_dropped_silently(read, tree):
         ("c/a_1_sad_b_2.wav", "*_{speaker}_{emotion}_*", "reads this name as .* and as"),
         ("c/12sad.wav", "{speaker}{emotion}", "give a field its width"),
         ("c/sad/1_anger.wav", "{emotion}/{speaker}_{emotion}", "not named like"),
-        ("c/1_sad.wav", "{actor}_{emotion}", "no column 'speaker'"),
+        ("c/1_sad.wav", "{who}_{emotion}", "no column 'speaker'"),
         ("c/1_sda.wav", "{speaker}_{emotion}", "c/1_sda.wav: unknown label 'sda'"),
         ("c/corpus.zip", PATTERN, "holds no audio files"),
         ("d/1_sad_a.wav", PATTERN, "c is not there"),
@@ -84,7 +86,7 @@ def test_a_fault_is_named(read, tree, file, pattern, message):
 @pytest.mark.parametrize("pattern", ["{speaker_{emotion}", "{1}", "{file}", "(?P<speaker>[a-"])
 def test_a_faulty_pattern(pattern):
     with pytest.raises(ValueError, match=r"is not like|not a regular expression|the whole path"):
-        folders.compile_pattern(pattern)
+        compile_pattern(pattern)
 
 
 def test_the_limit_on_files(read, tree, monkeypatch):

@@ -3,6 +3,7 @@
 import pytest
 from pydantic import ValidationError
 
+from crossemo.audio.clips import Span
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.errors import InputError
 
@@ -46,7 +47,7 @@ def test_a_corpus_s_mapping_overrules_the_common_one_dimension_by_dimension(read
     assert labels["valence_class"] == ["positive", "positive", "negative", "negative", "positive"]
 
 
-def test_ratings_are_rescaled_and_ties_are_negative(read_sheet):
+def test_ratings_are_rescaled_and_a_tie_is_low(read_sheet):
     labels = read_sheet(ratings(-1, 0, 0.25, 1), scale=[-1, 1])
     assert labels["arousal"] == [1, 3, 3.5, 5]
     assert labels["arousal_class"] == ["low", "low", "high", "high"]
@@ -66,7 +67,7 @@ def test_a_mean_on_the_threshold_is_a_tie(read_sheet):
     [({}, "high"), ({"classes_from": "ratings"}, "low"), ({"threshold": 3}, "low")],
 )
 def test_categories_decide_unless_ratings_are_asked_for(read_sheet, settings, expected):
-    labels = read_sheet("file,speaker,emotion,arousal\na.wav,s,anger,1\n", **settings)
+    labels = read_sheet("file,speaker,emotion,arousal\na.wav,s,anger,1\n", scale=[1, 5], **settings)
     assert labels["arousal_class"] == [expected]
 
 
@@ -76,12 +77,12 @@ def test_sessions(read_sheet):
     assert labels["group"] == ["d1", "d1", "d2"]
     assert labels["sex"] == ["female", "male", "female"]
     assert (labels["arousal"], labels["valence"]) == ([4.5, 3, 1], [2, 3, 5])
-    assert labels["spans"][0] == [("one.wav", 0, 5), ("one.wav", 10, 12)]
-    assert labels["spans"][2] == [("two_1.wav", None, None), ("two_2.wav", None, None)]
+    assert labels["spans"][0] == [Span("one.wav", 0, 5), Span("one.wav", 10, 12)]
+    assert labels["spans"][2] == [Span("two_1.wav"), Span("two_2.wav")]
 
 
 def test_a_speaker_without_a_group_joins_no_group_of_that_name(read_sheet):
-    labels = read_sheet("file,speaker,group,arousal\na.wav,1,3,1\nb.wav,2,3,1\nc.wav,3,,1\n")
+    labels = read_sheet("file,speaker,group,arousal\na.wav,1,3,1\nb.wav,2,3,1\nc.wav,3,,5\n")
     assert labels["group"] == ["3", "3", "speaker 3"]
 
 
@@ -123,7 +124,7 @@ def test_rows_are_left_out_before_they_are_judged(read_sheet):
             {"mapping": {"suprise": {"valence": "negative"}}},
             "unknown label 'suprise'; the nearest is 'surprise'",
         ),
-        (ratings(2, ""), {}, "row 3: arousal is empty"),
+        (ratings(5, ""), {}, "row 3: arousal is empty"),
         (ratings(2, 7, 6), {}, "row 3: arousal 7 is off the scale from 1 to 5.* from 2 to 7"),
         (ratings(0.2, 1), {}, "row 2: arousal 0.2 is off the scale"),
         (ratings(0), {"scale": [-1, 1], "threshold": 3}, "threshold 3 is not within"),
@@ -133,7 +134,7 @@ def test_rows_are_left_out_before_they_are_judged(read_sheet):
             "row 2: arousal 0 is off the scale",
         ),
         (
-            "file,speaker,a,b\na.wav,s,1,?\n",
+            "file,speaker,a,b\na.wav,s,5,?\n",
             {"columns": {"arousal": ["a", "b"]}},
             r"row 2: arousal of rater 2 '\?' is not a number",
         ),
@@ -148,7 +149,7 @@ def test_rows_are_left_out_before_they_are_judged(read_sheet):
         ),
         (SESSIONS, {"where": {"speaker": [1, 11]}}, "`where` has an unknown speaker '11'"),
         (SESSIONS, {"where": {"langauge": "x"}}, "column 'langauge'; the nearest is 'language'"),
-        (SESSIONS, {"exclude": {"language": "Dansk"}}, "'Dansk'; the nearest is 'Danish'"),
+        (SESSIONS, {"exclude": {"language": "Dansh"}}, "'Dansh'; the nearest is 'Danish'"),
         (SESSIONS, {"where": {"speaker": 1, "language": "English"}}, "no row is left"),
         (SESSIONS, {"columns": {"group": "dyda"}}, "`columns` has an unknown column 'dyda'"),
     ],

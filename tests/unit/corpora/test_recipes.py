@@ -169,7 +169,7 @@ def test_iemocap(read, tree):
     )
     labels = read(recipe="iemocap", path="c")
     assert rows(labels, "speaker", "group", "sex", "emotion", "valence", "arousal_class") == [
-        ("Ses05F", "Ses05", "female", None, pytest.approx(2.6), "high"),
+        ("Ses05F", "Ses05", "female", None, 2.5, "high"),
         ("Ses05M", "Ses05", "male", "excitement", 5, "low"),
     ]
 
@@ -188,7 +188,7 @@ def test_msp_podcast(read, tree, sheet):
     )
     labels = read(recipe="msp_podcast", path="c")
     assert rows(labels, "speaker", "sex", "emotion", "arousal", "valence_class") == [
-        ("30", "male", "surprise", 4, "negative"),
+        ("30", "male", "surprise", 4, "positive"),
         ("39", "female", None, 1, "positive"),
     ]
     # Labelled but not there: it is kept, for the audit to list.
@@ -266,7 +266,7 @@ def test_faulty_recipe_settings(settings, message):
 
 def test_reading_imports_no_numerics():
     code = (
-        "import sys, crossemo.corpora.manifest, crossemo.corpora.labels;"
+        "import sys, crossemo.corpora.loading;"
         "print(*{'numpy', 'pandas', 'pyarrow', 'pooch'} & sys.modules.keys(), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", code]) == b""

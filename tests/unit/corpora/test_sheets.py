@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from crossemo.corpora import sheets, workbooks
+from crossemo.audio.clips import Span
+from crossemo.corpora import sheets, table, workbooks
 from crossemo.corpora.cells import number, seconds
 from crossemo.errors import InputError
 
@@ -72,7 +73,7 @@ def test_the_clean_sheet(read_sheet):
     assert labels["arousal"] == [4, 4.5, 1.5, 2.75]
     assert labels["valence"] == [None] * 4
     assert labels["valence_class"] == ["positive", "negative", "negative", "positive"]
-    assert labels["spans"][2] == [("wav/Jürgen.wav", 62.5, 64)]
+    assert labels["spans"][2] == [Span("wav/Jürgen.wav", 62.5, 64)]
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -80,12 +81,16 @@ def test_a_form_gives_the_clean_result(read_sheet, form):
     assert read_sheet(FORMS[form]) == read_sheet(CLEAN)
 
 
-def test_another_code_page_is_named(read_sheet, caplog):
+def test_another_code_page_is_named(read_sheet):
     sheet = "file,speaker,emotion\nzłość.wav,Łukasz,anger\n".encode("cp1250")
     assert read_sheet(sheet, encoding="windows-1250")["item"] == ["złość.wav"]
-    assert not caplog.text
-    read_sheet(sheet)
-    assert "name its `encoding`" in caplog.text
+    with pytest.raises(InputError, match="nor text in utf-8"):
+        read_sheet(sheet, encoding="utf8")
+
+
+@pytest.mark.parametrize("sign", ["№", "\N{MINUS SIGN}", "é", "©", "§", "Ж", "😀"])
+def test_valid_utf8_is_utf8(read_sheet, sign):
+    assert read_sheet(f"file,speaker,emotion\n{sign}.wav,1,anger\n")["item"] == [f"{sign}.wav"]
 
 
 def test_paths(read, tree, tmp_path):
@@ -133,8 +138,7 @@ def test_an_unread_sex_keeps_its_row_and_is_reported(read_sheet, caplog):
         (CLEAN.replace("age", "emotion"), "two columns are headed 'emotion'"),
         (CLEAN.replace("file,", "path,").replace("age", "wav"), "both 'path' and 'wav'"),
         (CLEAN.replace("age", "gruop"), "is the column 'gruop' the group"),
-        (CLEAN.replace("start,end", "start_ms,end_ms"), "is the column 'start_ms' the start"),
-        (CLEAN.replace("end,", "duration,"), "no column 'end'"),
+        (CLEAN.replace("end,", "other,"), "no column 'end'"),
         (CLEAN.replace("4.5", "4,5"), "row 2: 9 cells under 8 headers"),
         ("file,speaker,arousal,note\na.wav,s,3,\nb.wav,s,3,5,\n", "row 3: 5 cells under 4"),
         (CLEAN.replace(",31,62", ',"31,62'), "row 3: a quotation mark is not closed"),
@@ -163,7 +167,7 @@ def test_a_fault_is_named(read_sheet, sheet, message):
 
 def test_three_decimals_after_a_comma_are_no_thousands_between_semicolons(read_sheet):
     labels = read_sheet("file;speaker;emotion;start;end\na.wav;1;anger;1,250;3,500\n")
-    assert labels["spans"] == [[("a.wav", 1.25, 3.5)]]
+    assert labels["spans"] == [[Span("a.wav", 1.25, 3.5)]]
 
 
 def test_a_missing_sheet(read):
@@ -173,13 +177,13 @@ def test_a_missing_sheet(read):
 
 @pytest.mark.parametrize(("limit", "value"), [("ROWS", 3), ("CELLS", 31), ("BYTES", 100)])
 def test_limits(read_sheet, monkeypatch, limit, value):
-    monkeypatch.setattr(sheets, f"MOST_{limit}", value)
+    monkeypatch.setattr(sheets if limit == "BYTES" else table, f"MOST_{limit}", value)
     with pytest.raises(InputError, match="limit for a sheet"):
         read_sheet(CLEAN)
 
 
 def test_empty_rows_do_not_count_towards_the_limit(read_sheet, monkeypatch):
-    monkeypatch.setattr(sheets, "MOST_ROWS", 4)
+    monkeypatch.setattr(table, "MOST_ROWS", 4)
     assert len(read_sheet(CLEAN + ",,,\n" * 10)["item"]) == 4
 
 
@@ -208,7 +212,7 @@ def test_a_workbook_gives_the_clean_result(read_sheet):
 
 
 def test_a_workbook_s_numeric_ids_and_merged_cells(read_sheet):
-    rows = [["file", "speaker", "group", "arousal"], ["a.wav", 7, 1, 2], ["b.wav", 8.0, None, 3]]
+    rows = [["file", "speaker", "group", "arousal"], ["a.wav", 7, 1, 2], ["b.wav", 8.0, None, 5]]
     labels = read_sheet(workbook(data=rows, merge="C2:C3"))
     assert (labels["speaker"], labels["group"]) == (["7", "8"], ["1", "1"])
 
@@ -233,11 +237,12 @@ def test_a_workbook_that_unpacks_beyond_the_limit(read_sheet, monkeypatch):
         read_sheet(workbook(data=CELLS))
 
 
-def test_a_stray_cell_in_the_far_corner_is_refused(read_sheet):
+@pytest.mark.parametrize("corner", ["XFD1048576", "AZ1048576"])
+def test_a_stray_cell_in_the_far_corner_is_refused(read_sheet, corner):
     book = openpyxl.Workbook()
-    book.active["A1"] = book.active["XFD1048576"] = "file"
+    book.active["A1"] = book.active[corner] = "file"
     book.save(content := io.BytesIO())
-    with pytest.raises(InputError, match="cannot be read as a workbook"):
+    with pytest.raises(InputError, match="row 1,048,576, which is over the limit"):
         read_sheet(content.getvalue())
 
 
@@ -260,7 +265,7 @@ def test_what_is_written_is_read(
     writer = csv.writer(text, delimiter=delimiter, lineterminator=ending, quoting=quoting)
     writer.writerows([["A title"], []] * title + [["file", "speaker", "valence"]])
     writer.writerows([file, "007", str(rating).replace(".", mark)] for file, rating in rows.items())
-    labels = read_sheet(text.getvalue().encode(encoding))
+    labels = read_sheet(text.getvalue().encode(encoding), scale=[1, 5])
     assert dict(zip(labels["item"], labels["valence"], strict=True)) == rows
     assert set(labels["speaker"]) == {"007"}
 

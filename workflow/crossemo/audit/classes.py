@@ -40,7 +40,9 @@ def class_findings(corpus: Corpus, dimension: str, percents: Iterable[int]) -> I
 def _one_class_speakers(corpus: Corpus, dimension: str) -> Iterator[Finding]:
     classes = defaultdict(set)
     for row in corpus.items.values():
-        classes[row["speaker"]].add(row[class_column(dimension)])
+        # Where speakers are unknown, each item stands for its own.
+        if row[class_column(dimension)] and row["speaker"] != row["item"]:
+            classes[row["speaker"]].add(row[class_column(dimension)])
     single = sum(len(own) == 1 for own in classes.values())
     if single > len(classes) / 2:
         detail = (

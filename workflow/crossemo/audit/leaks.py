@@ -36,8 +36,8 @@ def duplicate_findings(
 
 def shared_speakers(corpus: Corpus, kin: Corpus) -> Iterator[Finding]:
     """Only in corpora of one origin does a speaker's id mean the same person."""
-    own = corpus.count("speaker")
-    if shared := sorted(own.keys() & kin.count("speaker").keys()):
+    own = {row["speaker"] for row in corpus.items.values() if row["speaker"] != row["item"]}
+    if shared := sorted(own & kin.count("speaker").keys()):
         detail = (
             f"{len(shared):,} of its {len(own):,} speakers are also in {kin.name} "
             f"({some_of(shared)}), so scores between the two are not speaker-independent"
@@ -48,7 +48,7 @@ def shared_speakers(corpus: Corpus, kin: Corpus) -> Iterator[Finding]:
 def _twin(corpus: Corpus, item: str, twin: str) -> str:
     own, other = corpus.items[item], corpus.items[twin]
     notes = []
-    if own["speaker"] != other["speaker"]:
+    if own["speaker"] != other["speaker"] and own["speaker"] != item:
         notes.append(f"under speaker {other['speaker']}, not {own['speaker']}")
     if label := next((name for name in LABELS if own[name] != other[name]), None):
         notes.append(f"labelled {other[label]}, not {own[label]}")

@@ -3,7 +3,8 @@
 The audformat package would import pandas at every start, and load the pickles beside the tables.
 """
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from crossemo.corpora.audformat_header import (
@@ -16,29 +17,36 @@ from crossemo.corpora.audformat_header import (
     wanted_headers,
 )
 from crossemo.corpora.cells import OPEN_END, header_key, seconds
-from crossemo.corpora.fields import LABELS
+from crossemo.corpora.folders import stem
 from crossemo.corpora.remarks import UNLABELLED, Remark
 from crossemo.corpora.settings import CorpusSettings
-from crossemo.corpora.sheets import MOST_ROWS, read_sheet
+from crossemo.corpora.sheets import read_keyed
 from crossemo.corpora.table import Table
+from crossemo.dimensions import CLASSES, EMOTION
 from crossemo.errors import InputError
 from crossemo.wording import counted, examples
 
 # File, start and end. The times are empty for a whole file.
 Segment = tuple[str, str, str]
-# Column -> its value and the place that gave it.
-Record = dict[str, tuple[str, str]]
+# Column -> its value, and the place and table that gave it.
+Record = dict[str, tuple[str, str, str]]
+# Two tables are the same takes if this much of the smaller is in the other.
+TWIN_SHARE = 0.9
 
 
-def read_database(location: str, settings: CorpusSettings) -> Table:
+def read_database(location: str, settings: CorpusSettings, asked: Sequence[str]) -> Table:
     """A row per labelled file or segment, with all that any table says about it."""
-    records = _records(folder_of(location), read_header(location), settings)
-    labels = headers_for(LABELS, settings)
+    records = _records(folder_of(location), read_header(location), settings, asked)
+    labels = headers_for((EMOTION, *CLASSES), settings)
     labelled = {segment: record for segment, record in records.items() if labels & record.keys()}
     if not labelled:
         raise InputError(
             f"{location}: no table has an emotion, arousal or valence; name the column that "
             "holds the labels, as in `columns: {emotion: NAME}`"
+        )
+    if not settings.tables:
+        _refuse_second_sensor(
+            location, labelled, records, labels | headers_for(("speaker",), settings)
         )
     files = {file for file, _, _ in labelled}
     timed = {file for file, start, _ in labelled if start}
@@ -59,25 +67,59 @@ def read_database(location: str, settings: CorpusSettings) -> Table:
     return table.with_remarks(Remark(UNLABELLED, len(bare), detail)) if bare else table
 
 
-def _records(folder: str, header: Header, settings: CorpusSettings) -> dict[Segment, Record]:
+def _refuse_second_sensor(
+    location: str, labelled: dict[Segment, Record], records: dict[Segment, Record], said: set[str]
+) -> None:
+    """Two tables may list each take once, as EmoDB's do for a microphone and a throat electrode."""
+    first: dict[tuple[str, ...], str] = {}
+    sizes: Counter[str] = Counter()
+    twins: Counter[tuple[str, str]] = Counter()
+    for (file, *times), record in labelled.items():
+        table = record[min(said & record.keys(), key=lambda column: "speaker" in column)][2]
+        known = records.get((file, "", ""), {}) | record
+        take = (stem(file), *times, *(known[column][0] for column in sorted(said & known.keys())))
+        sizes[table] += 1
+        if (other := first.setdefault(take, table)) != table:
+            twins[min(other, table), max(other, table)] += 1
+    for pair, count in sorted(twins.items()):
+        if count >= TWIN_SHARE * min(sizes[table] for table in pair):
+            one, other = sorted(pair, key=len)
+            alike = ", ".join(name for name in sizes if f"{other.removesuffix(one)}{name}" in sizes)
+            raise InputError(
+                f"{location}: the tables {one!r} and {other!r} have {count:,} takes of one "
+                "name, speaker and label in different files, as if from two sensors. Name the "
+                f"tables that are speech, as in `tables: [{alike if other.endswith(one) else one}]`"
+            )
+
+
+def _records(
+    folder: str, header: Header, settings: CorpusSettings, asked: Sequence[str]
+) -> dict[Segment, Record]:
     records: dict[Segment, Record] = {}
-    for name, columns in columns_to_read(header, settings).items():
+    wanted = wanted_headers(settings, asked)
+    # Columns that nobody asked for must not stop the run where two tables disagree.
+    dispensable = {"dominance", "channel"} - settings.columns.keys() - {*map(header_key, asked)}
+    disputed = set()
+    for name, columns in columns_to_read(header, settings, wanted).items():
         table = _stored(folder, name, "file")
         segments = _segments(table)
         for stored, key, scheme in columns:
             meanings = _meanings(folder, header, scheme)
-            for column, cells in _explained(key, table.cells(stored), meanings, settings):
+            for column, cells in _explained(key, table.cells(stored), meanings, settings, wanted):
                 for segment, cell, place in zip(segments, cells, table.places, strict=True):
-                    _note(records.setdefault(segment, {}), column, cell, place)
+                    record = records.setdefault(segment, {})
+                    if not cell or record.setdefault(column, (cell, place, name))[0] == cell:
+                        continue
+                    if column not in dispensable:
+                        raise InputError(
+                            f"{place}: the {column} is {cell!r} here and {record[column][0]!r} "
+                            f"before ({record[column][1]}); choose with `tables` or `columns`"
+                        )
+                    disputed.add(column)
+    for record in records.values():
+        for column in disputed:
+            record.pop(column, None)
     return records
-
-
-def _note(record: Record, column: str, cell: str, place: str) -> None:
-    if cell and (earlier := record.setdefault(column, (cell, place)))[0] != cell:
-        raise InputError(
-            f"{place}: the {column} is {cell!r} here and {earlier[0]!r} before ({earlier[1]}); "
-            "choose with `tables` or `columns`"
-        )
 
 
 def _segments(table: Table) -> list[Segment]:
@@ -93,14 +135,18 @@ def _time(cell: str) -> str:
 
 
 def _explained(
-    key: str, cells: list[str], meanings: dict[str, dict[str, str]], settings: CorpusSettings
+    key: str,
+    cells: list[str],
+    meanings: dict[str, dict[str, str]],
+    settings: CorpusSettings,
+    wanted: set[str],
 ) -> Iterator[tuple[str, list[str]]]:
     """A column with numbered categories named, and the columns that its speakers' traits make."""
     if key in headers_for(("emotion",), settings):
         cells = [meanings.get(c, {}).get("", c) if c.isdigit() else c for c in cells]
     if key in headers_for(("speaker",), settings):
         traits = {trait for traits in meanings.values() for trait in traits}
-        for trait in sorted(traits & wanted_headers(settings)):
+        for trait in sorted(traits & wanted):
             yield trait, [meanings.get(cell, {}).get(trait, "") for cell in cells]
     yield key, cells
 
@@ -127,10 +173,7 @@ def _meanings(folder: str, header: Header, scheme: Scheme) -> dict[str, dict[str
 def _stored(folder: str, name: str, index: str) -> Table:
     path = Path(folder, f"db.{name}.parquet")
     if not path.exists():
-        return read_sheet(path.with_suffix(".csv"), {index: [index]}, encoding="utf_8")
-    from crossemo.corpora.foreign_parquet import read_as_text
+        return read_keyed(path.with_suffix(".csv"), index)
+    from crossemo.corpora.foreign_parquet import read_parquet
 
-    columns = read_as_text(path, MOST_ROWS)
-    count = len(next(iter(columns.values()), []))
-    places = [f"{path}, row {row}" for row in range(1, count + 1)]
-    return Table(str(path), places, {header_key(name): cells for name, cells in columns.items()})
+    return read_parquet(path)

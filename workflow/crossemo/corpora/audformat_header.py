@@ -1,12 +1,14 @@
 """db.yaml of an audformat database: its tables, its schemes and what it says about itself."""
 
 import os
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from crossemo.corpora.cells import header_key
+from crossemo.corpora.cells import header_key, number
 from crossemo.corpora.fields import FIELDS, LABELS, headers_of
 from crossemo.corpora.recipe import Recipe, parse_yaml
 from crossemo.corpora.settings import CorpusSettings
@@ -61,7 +63,7 @@ def read_header(location: str) -> Header:
 
 
 def columns_to_read(
-    header: Header, settings: CorpusSettings
+    header: Header, settings: CorpusSettings, wanted: set[str]
 ) -> dict[str, list[tuple[str, str, Scheme]]]:
     """For each table, the columns that matter: stored name, name to go by, and scheme.
 
@@ -70,7 +72,7 @@ def columns_to_read(
     for name in settings.tables:
         if name not in header.tables:
             raise InputError(unknown("table", name, header.tables))
-    wanted, labels = wanted_headers(settings), headers_for(LABELS, settings)
+    labels = headers_for(LABELS, settings)
     found: dict[str, list[tuple[str, str, Scheme]]] = {}
     for name, table in header.tables.items():
         own = {header_key(stored) for stored in table.columns}
@@ -88,22 +90,35 @@ def headers_for(fields: tuple[str, ...], settings: CorpusSettings) -> set[str]:
     return {header for field in fields for header in headers_of(field, settings.columns)}
 
 
-def wanted_headers(settings: CorpusSettings) -> set[str]:
-    named = map(header_key, (*settings.where, *settings.exclude, *settings.codes))
-    return headers_for(FIELDS, settings) | set(named)
+def wanted_headers(settings: CorpusSettings, asked: Sequence[str] = ()) -> set[str]:
+    named = (*settings.where, *settings.exclude, *settings.codes, *settings.votes.values(), *asked)
+    # A table's index has the times, and its raters have a column each.
+    fields = tuple(field for field in FIELDS if field not in ("duration", "rater"))
+    return headers_for(fields, settings) | set(map(header_key, named))
+
+
+def _scale_of(scheme: Scheme) -> tuple[float, float] | None:
+    """A scheme states its ends, or lists the points between them as its labels."""
+    points = [scheme.minimum, scheme.maximum]
+    if None in points and isinstance(scheme.labels, list | dict):
+        with suppress(ValueError):
+            points = [number(str(label)) for label in scheme.labels]
+    ends = sorted({point for point in points if point is not None})
+    return (ends[0], ends[-1]) if len(ends) > 1 else None
 
 
 def declared_by(location: str, settings: CorpusSettings) -> Recipe:
     """The facts and the rating scale that a database states."""
     header = read_header(location)
-    rated = headers_for(tuple(CLASSES), settings)
-    scales = {
-        (scheme.minimum, scheme.maximum)
-        for columns in columns_to_read(header, settings).values()
-        for _, key, scheme in columns
-        if key in rated and scheme.minimum is not None and scheme.maximum is not None
-        if scheme.minimum < scheme.maximum
-    }
+    read = columns_to_read(header, settings, wanted_headers(settings)).values()
+    stated = {(key, _scale_of(scheme)) for columns in read for _, key, scheme in columns}
+    scales, dominance = (
+        {scale for key, scale in stated if scale and key in headers_for(fields, settings)}
+        for fields in (tuple(CLASSES), ("dominance",))
+    )
+    # A corpus has one scale, so dominance on another cannot be read beside the other ratings.
+    apart: dict[str, list[str]] = {"dominance": []} if scales and dominance - scales else {}
+    scales = scales or dominance
     if len(scales) > 1:
         raise InputError(
             f"{location}: the ratings are on several scales, {sorted(scales)}; choose among them "
@@ -114,5 +129,6 @@ def declared_by(location: str, settings: CorpusSettings) -> Recipe:
         licence=header.license,
         citation=". ".join(filter(None, (header.author, header.source))),
         language=", ".join(header.languages),
+        columns=apart,
         scale=next(iter(scales), None),
     )

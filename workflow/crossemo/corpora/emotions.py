@@ -1,13 +1,14 @@
 """The names of emotion categories, and the classes that each stands for."""
 
 import re
+from collections.abc import Collection
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from crossemo.corpora.cells import plain
 from crossemo.dimensions import CLASSES
-from crossemo.errors import unknown
+from crossemo.errors import nearest, unknown
 
 # Other words for the same category. Neighbours, such as anxiety or excitement, need a mapping.
 SPELLINGS = {
@@ -31,18 +32,26 @@ def category(label: str) -> str:
     return _CATEGORY_OF.get(words, words)
 
 
-def _checked_mapping(given: Any) -> dict[str, dict[str, str]]:
+def unknown_label(label: str, categories: Collection[str]) -> str:
+    """A slip in any spelling of a category points to that category."""
+    spellings = [word for name in categories for word in (name, *SPELLINGS.get(name, ()))]
+    if near := nearest(label, spellings):
+        return f"unknown label {label!r}; the nearest is {category(near)!r}"
+    return unknown("label", label, categories)
+
+
+def _checked_mapping(given: Any) -> dict[str, dict[str, str | None]]:
     example = "such as {arousal: high, valence: negative}"
     if not isinstance(given, dict):
         raise ValueError(f"give each label its classes, {example}")
-    mapping: dict[str, dict[str, str]] = {}
+    mapping: dict[str, dict[str, str | None]] = {}
     for label, classes in given.items():
         if not isinstance(classes, dict) or not classes:
             raise ValueError(f"{str(label)!r} needs its classes, {example}")
         for dimension, name in classes.items():
             if dimension not in CLASSES:
                 raise ValueError(f"{label}: {unknown('dimension', dimension, CLASSES)}")
-            if name not in CLASSES[dimension]:
+            if name is not None and name not in CLASSES[dimension]:
                 raise ValueError(f"{label}: {unknown('class', name, CLASSES[dimension])}")
         name = category(str(label))
         if mapping.setdefault(name, dict(classes)) != classes:
@@ -50,8 +59,8 @@ def _checked_mapping(given: Any) -> dict[str, dict[str, str]]:
     return mapping
 
 
-# Category -> dimension -> class.
-Mapping = Annotated[dict[str, dict[str, str]], BeforeValidator(_checked_mapping)]
+# Category -> dimension -> class, or None where the category says nothing about the dimension.
+Mapping = Annotated[dict[str, dict[str, str | None]], BeforeValidator(_checked_mapping)]
 
 # Section 2 of Schuller et al. Calm is our addition.
 DEFAULT_MAPPING: Mapping = {

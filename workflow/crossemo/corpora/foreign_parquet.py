@@ -1,27 +1,102 @@
 """Reads a Parquet table that another program wrote, as text. Importing this costs 0.3 s."""
 
+import json
+from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from crossemo.corpora.cells import PADDING, header_key
+from crossemo.corpora.locating import EMBEDDED
+from crossemo.corpora.table import Table, check_size
 from crossemo.errors import InputError
 
 
-def read_as_text(path: Path, most_rows: int) -> dict[str, list[str]]:
-    """Each column's cells. Durations become seconds, and a missing value an empty cell."""
+def read_parquet(path: Path) -> Table:
+    """Durations become seconds, and a missing value an empty cell. Embedded audio is not read."""
     try:
         with pq.ParquetFile(path) as file:
-            if file.metadata.num_rows > most_rows:
-                raise InputError(f"{path} has more than {most_rows:,} rows, the limit for a table")
-            table = file.read(use_threads=False)
-    except (pa.ArrowException, OSError) as error:
+            rows, schema = file.metadata.num_rows, file.schema_arrow
+            check_size(str(path), rows, len(schema))
+            audio = [field.name for field in schema if _holds_bytes(field.type)]
+            plain = [
+                one.name
+                for one in schema
+                if not (one.name in audio or pa.types.is_nested(one.type))
+            ]
+            named = [name for name in audio if pa.types.is_struct(schema.field(name).type)]
+            table = file.read([*plain, *(f"{name}.path" for name in named)], use_threads=False)
+            embedded = [name for name in audio if _is_filled(file, name)]
+        table = table.flatten().rename_columns(
+            [n.removesuffix(".path") for n in table.flatten().column_names]
+        )
+        texts = [
+            (name, _as_text(cells))
+            for name, cells in zip(table.column_names, table.columns, strict=True)
+        ]
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"{path} cannot be read as Parquet: {error}") from None
-    return {name: _as_text(table[name]) for name in table.column_names}
+    names = _class_names(schema)
+    columns = {
+        header_key(name): [names[name].get(cell, cell) for cell in cells]
+        if name in names
+        else cells
+        for name, cells in texts
+    }
+    if embedded := [name for name in embedded if name in named or "audio" in name.lower()]:
+        if len(embedded) > 1:
+            raise InputError(f"{path} has audio in {' and '.join(embedded)}; keep one of them")
+        stored = columns.pop(header_key(embedded[0]), [""] * rows)
+        columns["file"] = stored if any(stored) else columns.get("file", stored)
+        columns[EMBEDDED] = [f"{row} {embedded[0]}" for row in range(rows)]
+    counts = Counter(header_key(name) for name, _ in texts)
+    return Table(
+        str(path),
+        [f"{path}, row {row}" for row in range(1, rows + 1)],
+        columns,
+        frozenset(key for key, count in counts.items() if count > 1),
+        header_place=str(path),
+    )
+
+
+def _holds_bytes(kind: pa.DataType) -> bool:
+    """Hugging Face stores a file as a pair of its `bytes` and its `path`."""
+    if pa.types.is_struct(kind):
+        return {"bytes", "path"} <= {field.name for field in kind}
+    return pa.types.is_binary(kind) or pa.types.is_large_binary(kind)
+
+
+def _is_filled(file: pq.ParquetFile, name: str) -> bool:
+    """False where the statistics show that a column's bytes are all missing, and only paths are."""
+    for number in range(file.num_row_groups):
+        group = file.metadata.row_group(number)
+        for chunk in map(group.column, range(group.num_columns)):
+            if chunk.path_in_schema in (name, f"{name}.bytes") and not (
+                chunk.statistics and chunk.statistics.null_count == group.num_rows
+            ):
+                return True
+    return False
+
+
+def _class_names(schema: pa.Schema) -> dict[str, dict[str, str]]:
+    """Hugging Face stores a class as its number, and the names beside the table. -1 is no class."""
+    with suppress(AttributeError, KeyError, TypeError, ValueError):
+        features = json.loads(schema.metadata[b"huggingface"])["info"]["features"]
+        return {
+            column: {"-1": ""} | {str(n): str(name) for n, name in enumerate(about["names"])}
+            for column, about in features.items()
+            if isinstance(about, dict) and about.get("_type") == "ClassLabel"
+        }
+    return {}
 
 
 def _as_text(column: pa.ChunkedArray) -> list[str]:
     if pa.types.is_duration(column.type):
         nanoseconds = column.cast(pa.duration("ns")).cast(pa.int64()).to_pylist()
         return ["" if value is None else f"{value / 1e9:.9f}" for value in nanoseconds]
-    return ["" if value is None or value != value else str(value) for value in column.to_pylist()]
+    # Arrow spells a float32 in its own digits, and 7.0 as the speaker 7.
+    cells = column.cast(pa.large_string()).to_pylist()
+    missing = (None, "nan") if pa.types.is_floating(column.type) else (None,)
+    return ["" if cell in missing else cell.strip(PADDING) for cell in cells]

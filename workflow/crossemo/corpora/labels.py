@@ -1,160 +1,142 @@
-"""Gives each item its speaker, its mean ratings and its binary classes."""
+"""Gives each item its ratings and its binary classes."""
 
-from collections.abc import Iterable
-from difflib import get_close_matches
-from math import fsum
-from typing import Any, TypeVar
+import json
+from dataclasses import dataclass, field
+from typing import Any
 
+from crossemo.corpora.class_lookup import ClassLookup
 from crossemo.corpora.emotions import DEFAULT_MAPPING, Mapping
-from crossemo.corpora.manifest import speakers_of
+from crossemo.corpora.ratings import DIGITS, Means, Scale, item_means, on_common_scale, row_ratings
+from crossemo.corpora.recipe import Recipe
+from crossemo.corpora.remarks import NO_MAJORITY, UNREAD_DOMINANCE, Remark
 from crossemo.corpora.settings import CorpusSettings
-from crossemo.corpora.sources import about_corpus, defaults_of
-from crossemo.corpora.utterances import Utterance
+from crossemo.corpora.utterances import Items
+from crossemo.corpora.votes import VOTES
 from crossemo.dimensions import CLASSES, class_column
-from crossemo.errors import InputError, unknown
-from crossemo.wording import LONGEST_QUOTE, examples
+from crossemo.errors import InputError
+from crossemo.wording import counted
 
-T = TypeVar("T")
-COMMON_SCALE = (1.0, 5.0)
-# Means are rounded, so that a tie with the threshold does not hang on a float's last bit.
-DIGITS = 9
-TYPO_SIMILARITY = 0.8
+BY_CATEGORIES = "mapped from categories"
+BY_MAJORITY = "mapped from the listeners' majority, or from all their votes where it is tied"
 
-# Each item's utterances.
-Items = list[list[Utterance]]
+Classes = list[str | None]
+
+
+@dataclass
+class Labels:
+    """Columns with a value per item, and how the classes came about."""
+
+    columns: dict[str, list[Any]] = field(default_factory=dict)
+    classes_from: dict[str, str] = field(default_factory=dict)
+    mapped: dict[str, dict[str, str]] = field(default_factory=dict)
+    remarks: list[Remark] = field(default_factory=list)
 
 
 def label_items(
-    name: str, utterances: list[Utterance], settings: CorpusSettings, mapping: Mapping
-) -> dict[str, list[Any]]:
-    """The label table as columns: one row per item, sorted by item."""
-    by_item: dict[str, list[Utterance]] = {}
-    for utterance in utterances:
-        by_item.setdefault(utterance.item, []).append(utterance)
-    items = [by_item[item] for item in sorted(by_item)]
-    columns: dict[str, list[Any]] = {
-        **speakers_of(utterances),
-        "sex": [_given(row.sex for row in rows) for rows in items],
-        "emotion": [_given(row.emotion for row in rows) for rows in items],
-    }
-    with about_corpus(name):
-        return columns | _dimensions(items, columns["emotion"], settings, mapping)
-
-
-def _given(values: Iterable[T | None]) -> T | None:
-    return next(filter(None, values), None)
-
-
-def _dimensions(
-    items: Items, emotions: list[str | None], settings: CorpusSettings, mapping: Mapping
-) -> dict[str, list[Any]]:
-    recipe = defaults_of(settings)
-    low, high = scale = settings.scale or recipe.scale or COMMON_SCALE
-    layers = [DEFAULT_MAPPING, mapping, recipe.mapping, settings.mapping]
-    thresholds = recipe.threshold | settings.threshold
-    ratings: dict[str, list[Any]] = {}
-    classes: dict[str, list[Any]] = {}
-    for dimension, names in CLASSES.items():
-        means = _mean_ratings(items, dimension, scale)
-        ratings[dimension] = [round(1 + 4 * (m - low) / (high - low), DIGITS) for m in means]
+    items: Items,
+    emotions: Classes,
+    scale: Scale,
+    settings: CorpusSettings,
+    recipe: Recipe,
+    mapping: Mapping,
+) -> Labels:
+    lookup = ClassLookup([DEFAULT_MAPPING, mapping, recipe.mapping, settings.mapping])
+    labels, classes = Labels(mapped=lookup.used), {}
+    thresholds, voted = recipe.threshold | settings.threshold, any(items.table.cells(VOTES))
+    by_majority = voted and (settings.emotion_from or recipe.emotion_from) != "intended"
+    for dimension in CLASSES:
+        means = item_means(items, row_ratings(items.table, dimension, scale, recipe.overshoot))
+        source = f"ratings on {scale[0]:g} to {scale[1]:g}"
+        if _any(means) and None in means:
+            raise _unlabelled(items, means.index(None), dimension)
+        if voted and not _any(means):
+            means = _from_votes(items, dimension, scale, lookup)
+            source = f"the listeners' mapped votes as {source},"
+        labels.columns[dimension] = on_common_scale(means, scale)
         implied = "ratings" if dimension in thresholds else recipe.classes_from
-        if means and ((settings.classes_from or implied) == "ratings" or not any(emotions)):
-            threshold = _threshold(dimension, thresholds, scale)
-            classes[dimension] = [names[mean > threshold] for mean in means]
+        tie = lookup.of_ties(dimension)
+        if _any(means) and ((settings.classes_from or implied) == "ratings" or not any(emotions)):
+            threshold = _threshold(dimension, thresholds, scale, tie)
+            classes[dimension] = _cut(means, dimension, threshold, tie)
+            labels.classes_from[dimension] = f"{source} cut at {threshold:g}, ties {tie}"
         elif any(emotions) and settings.classes_from != "ratings":
-            classes[dimension] = _mapped(items, emotions, dimension, layers)
-    if not classes:
+            classes[dimension] = _mapped(items, emotions, dimension, lookup, by_majority)
+            if any(classes[dimension]):
+                labels.classes_from[dimension] = BY_MAJORITY if by_majority else BY_CATEGORIES
+    try:
+        means = item_means(items, row_ratings(items.table, "dominance", scale, recipe.overshoot))
+    except InputError:
+        # Most studies never use it, so a column that nobody asked for does not stop them.
+        if "dominance" in settings.columns or not classes:
+            raise
+        means = [None] * len(emotions)
+        detail = f"dominance is not read, since not all of it is from {scale[0]:g} to {scale[1]:g}"
+        labels.remarks.append(Remark(UNREAD_DOMINANCE, 0, detail))
+    labels.columns["dominance"] = on_common_scale(means, scale)
+    if not classes and not _any(means):
         lacking = "rating" if settings.classes_from == "ratings" else "emotion or rating"
         raise InputError(f"no row has any {lacking}")
-    unlabelled = [None] * len(items)
-    return {dimension: ratings[dimension] or list(unlabelled) for dimension in CLASSES} | {
-        class_column(dimension): classes.get(dimension, list(unlabelled)) for dimension in CLASSES
-    }
+    if by_majority and (ties := emotions.count(None)):
+        detail = f"no emotion for {counted(ties, 'item')} whose leading votes are tied"
+        labels.remarks.append(Remark(NO_MAJORITY, 0, detail))
+    for dimension in CLASSES:
+        labels.columns[class_column(dimension)] = classes.get(dimension) or [None] * len(emotions)
+    return labels
 
 
-def _mean_ratings(items: Items, dimension: str, scale: tuple[float, float]) -> list[float]:
-    """Each item's mean over its utterances' means over raters; none if nothing is rated."""
-    column = Utterance._fields.index(dimension)
-    rated: list[Any] = [row[column] for rows in items for row in rows]
-    distinct = {rating for ratings in set(rated) for rating in ratings}
-    if not distinct:
-        return []
-    low, high = scale
-    if min(distinct) < low or max(distinct) > high:
-        places = (row.place for rows in items for row in rows)
-        place, rating = next(
-            (place, rating)
-            for place, ratings in zip(places, rated, strict=True)
-            for rating in ratings
-            if not low <= rating <= high
-        )
-        raise InputError(
-            f"{place}: {dimension} {rating:g} is off the scale from {low:g} to {high:g}. The "
-            f"ratings run from {min(distinct):g} to {max(distinct):g}; if theirs is another "
-            f"scale, set `scale: [low, high]`, or else `exclude: {{{dimension}: {rating:g}}}`"
-        )
-    means = []
-    for rows in items:
-        given = [_mean(ratings) for row in rows if (ratings := getattr(row, dimension))]
-        if not given:
-            raise _unlabelled(rows[0], dimension)
-        means.append(round(_mean(given), DIGITS))
-    return means
+def _any(means: Means) -> bool:
+    return means.count(None) < len(means)
 
 
-def _mean(values: list[float] | tuple[float, ...]) -> float:
-    return fsum(values) / len(values)
-
-
-def _unlabelled(row: Utterance, field: str) -> InputError:
+def _unlabelled(items: Items, item: int, field: str) -> InputError:
     return InputError(
-        f"{row.place}: {field} is empty. Fill it in, leave such rows out with "
+        f"{items.place(item)}: {field} is empty. Fill it in, leave such rows out with "
         f"`exclude: {{{field}: ''}}`, or the whole column with `columns: {{{field}: null}}`"
     )
 
 
-def _threshold(dimension: str, given: dict[str, float], scale: tuple[float, float]) -> float:
-    """Where ratings are cut. A rating on the threshold belongs to the negative class."""
+def _threshold(dimension: str, given: dict[str, float], scale: Scale, tie: str) -> float:
     low, high = scale
     threshold = given.get(dimension, (low + high) / 2)
-    if not low <= threshold < high:
+    # At one end of the scale, the ties and all other ratings would be the same class.
+    if not low <= threshold <= high or threshold == scale[1 - CLASSES[dimension].index(tie)]:
         raise InputError(f"the threshold {threshold:g} is not within the scale {low:g} to {high:g}")
     return round(threshold, DIGITS)
 
 
-def _mapped(
-    items: Items, emotions: list[str | None], dimension: str, layers: list[Mapping]
-) -> list[str]:
-    if None in emotions:
-        raise _unlabelled(items[emotions.index(None)][0], "emotion")
-    labels = [emotion for emotion in dict.fromkeys(emotions) if emotion]
-    class_of = {
-        label: classes[dimension]
-        for layer in layers
-        for label, classes in layer.items()
-        if dimension in classes
-    }
-    if unmapped := [label for label in labels if label not in class_of]:
-        label, others = unmapped[0], unmapped[1:]
-        place = next(row.place for row in items[emotions.index(label)] if row.emotion)
-        if any(label in layer for layer in layers):
-            raise InputError(f"{place}: the mapping gives the label {label!r} no {dimension}")
-        raise InputError(
-            f"{place}: {unknown('label', label[:LONGEST_QUOTE], class_of)}. Rename it with "
-            "`codes`, give it classes under `mapping`, or leave it out with `exclude`"
-            + (f". Unknown too: {examples(others)}" if others else "")
+def _cut(means: Means, dimension: str, threshold: float, tie: str) -> Classes:
+    names = CLASSES[dimension]
+    return [None if m is None else tie if m == threshold else names[m > threshold] for m in means]
+
+
+def _from_votes(items: Items, dimension: str, scale: Scale, lookup: ClassLookup) -> Means:
+    """Each vote counts as the end of the scale that its category's class stands for."""
+    tallies, places = {}, dict[str, str]()
+    for cell, place in zip(items.table.columns[VOTES], items.table.places, strict=True):
+        if cell not in tallies:
+            tallies[cell] = json.loads(cell or "{}")
+            places = dict.fromkeys(tallies[cell], place) | places
+    class_of, ratings = lookup.classes(places, dimension), {}
+    for cell, tally in tallies.items():
+        low, high = (
+            sum(count for label, count in tally.items() if class_of[label] == name)
+            for name in CLASSES[dimension]
         )
-    _refuse_misspelt(labels, layers)
-    return [class_of[emotion] for emotion in emotions if emotion]
+        ratings[cell] = (low * scale[0] + high * scale[1]) / (low + high) if low + high else None
+    return item_means(items, [ratings[cell] for cell in items.table.columns[VOTES]])
 
 
-def _refuse_misspelt(labels: list[str], layers: list[Mapping]) -> None:
-    """A misspelt key would leave the label that it was meant for with its default classes."""
-    for layer in layers[1:]:
-        by_default = [
-            label for label in labels if layer.get(label) in (None, DEFAULT_MAPPING.get(label))
-        ]
-        by_default = [label for label in by_default if label in DEFAULT_MAPPING]
-        for key in sorted(layer.keys() - DEFAULT_MAPPING.keys() - set(labels)):
-            if meant := get_close_matches(key, by_default, n=1, cutoff=TYPO_SIMILARITY):
-                raise InputError(f"`mapping` has an {unknown('label', key, meant)}")
+def _mapped(
+    items: Items, emotions: Classes, dimension: str, lookup: ClassLookup, by_majority: bool
+) -> Classes:
+    given = list(map(bool, items.each(items.table.columns[VOTES]) if by_majority else emotions))
+    if not all(given):
+        raise _unlabelled(items, given.index(False), "emotion")
+    first = dict(zip(reversed(emotions), range(len(emotions) - 1, -1, -1), strict=True))
+    places = {label: items.place(first[label]) for label in dict.fromkeys(emotions) if label}
+    class_of = lookup.classes(places, dimension)
+    if all(emotions):
+        return [class_of[str(emotion)] for emotion in emotions]
+    votes = _from_votes(items, dimension, (-1, 1), lookup)
+    tied = _cut(votes, dimension, 0, lookup.of_ties(dimension))
+    return [class_of[one] if one else cut for one, cut in zip(emotions, tied, strict=True)]

@@ -7,10 +7,11 @@ from pathlib import Path
 
 from crossemo.corpora.cells import header_key, number, plain
 from crossemo.corpora.folders import glob_test, list_files, match_files, media_among, stem
+from crossemo.corpora.narrowing import narrowed
 from crossemo.corpora.recipe import Annotations, Recipe, Subset
 from crossemo.corpora.remarks import CLIP_COUNT, EXCLUDED, LEFT_BY_RECIPE, UNLABELLED, Remark
 from crossemo.corpora.settings import CorpusSettings
-from crossemo.corpora.sheets import read_sheet, read_text
+from crossemo.corpora.sheets import read_keyed, read_text
 from crossemo.corpora.table import Table
 from crossemo.errors import InputError
 from crossemo.wording import counted, examples
@@ -91,7 +92,8 @@ def _read_annotations(
             f"{folder} holds {examples([str(path) for path in paths])}; point `path` at one copy "
             "of the corpus, or list the others under `ignore`"
         )
-    return read_sheet(paths[0], {notes.key: [header_key(notes.key)]})
+    table = read_keyed(paths[0], header_key(notes.key))
+    return narrowed(table, notes.where, {}, {})
 
 
 def _matching_lines(folder: str, paths: list[Path], line: str) -> Table:

@@ -1,7 +1,9 @@
 """Narrows a corpus by the values of its columns."""
 
+import re
 from bisect import bisect
 from collections.abc import Callable
+from fnmatch import translate
 
 from crossemo.corpora.cells import number, plain, sex
 from crossemo.corpora.emotions import category
@@ -9,7 +11,7 @@ from crossemo.corpora.fields import Codes, column_named
 from crossemo.corpora.remarks import EXCLUDED
 from crossemo.corpora.settings import Selection
 from crossemo.corpora.table import Table
-from crossemo.dimensions import CLASSES
+from crossemo.dimensions import RATINGS
 from crossemo.errors import InputError, unknown
 
 NEIGHBOURS = 200
@@ -28,7 +30,7 @@ MEANINGS: dict[str, Callable[[str], str]] = {
     "sex": lambda cell: sex(cell) or plain(cell),
     "file": lambda cell: cell.replace("\\", "/").removeprefix("./"),
     "item": str,
-    **dict.fromkeys(CLASSES, _rating),
+    **dict.fromkeys(RATINGS, _rating),
 }
 
 
@@ -49,7 +51,10 @@ def narrowed(table: Table, where: Selection, exclude: Selection, codes: Codes) -
 def matching_rows(
     table: Table, name: str, values: list[str], codes: Codes, setting: str | None = None
 ) -> set[int]:
-    """The rows whose column holds one of `values`. Each value of a `setting` must occur."""
+    """The rows whose column holds one of `values`. Each value of a `setting` must occur.
+
+    Unless a cell is spelt so, a * in a value stands for any text.
+    """
     column = column_named(table, name, setting or "leave_out")
     meaning = MEANINGS.get(column, plain)
     cells = table.parsed(column, meaning)
@@ -59,6 +64,11 @@ def matching_rows(
         # The table is decoded already, and a value may be given as its code or as its meaning.
         spellings = [meaning(value), meaning(codes.get(column, {}).get(plain(value), value))]
         found = [spelling for spelling in spellings if spelling in present]
+        if not found and "*" in value:
+            test = re.compile(translate(spellings[0].replace("[", "[[]").replace("?", "[?]"))).match
+            if like := [cell for cell in present if test(cell)]:
+                wanted.update(like)
+                continue
         if setting and not found:
             choices = _neighbours(value, table.columns[column])
             raise InputError(

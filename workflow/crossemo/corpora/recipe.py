@@ -42,6 +42,8 @@ class Annotations(Settings):
     # They decide what belongs to the corpus: audio that they lack is left out, with a notice,
     # and audio that they name must be there.
     lists_clips: bool = False
+    # The rows that count, where a sheet has several about one clip.
+    where: Selection = {}
 
 
 class Subset(Settings):
@@ -65,6 +67,8 @@ class Recipe(Reading):
     # New columns, as format strings over the pattern's fields.
     derive: dict[str, str] = {}
     leave_out: Selection = {}
+    # How far a published rating may lie off the scale. It then counts as the scale's end.
+    overshoot: float = 0
     subsets: dict[str, Subset] = {}
 
 

@@ -1,10 +1,11 @@
-"""What reading a corpus tells the audit: clips that it passed over, and a count that is off."""
+"""What reading a corpus tells the audit: clips that it passed over, and what is odd in it."""
 
 import json
 from pathlib import Path
 from typing import NamedTuple
 
 UNLABELLED, LEFT_BY_RECIPE, CLIP_COUNT = "unlabelled", "left_by_recipe", "clip_count"
+NO_MAJORITY, UNREAD_DOMINANCE = "no_majority", "unread_dominance"
 # What the user asked for is counted, and is no finding.
 EXCLUDED = "excluded"
 

@@ -2,15 +2,24 @@
 
 import codecs
 import os
+from contextlib import suppress
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PositiveFloat,
+    field_validator,
+    model_validator,
+)
 
 from crossemo.corpora.cells import header_key, plain
 from crossemo.corpora.emotions import DEFAULT_MAPPING, Mapping
 from crossemo.corpora.fields import FIELDS
-from crossemo.corpora.folders import compile_pattern
-from crossemo.dimensions import CLASSES
+from crossemo.corpora.patterns import compile_pattern
+from crossemo.corpora.time_headers import UNIT_NAMES
+from crossemo.dimensions import CLASSES, RATINGS
 from crossemo.errors import unknown
 from crossemo.settings import Settings
 
@@ -21,13 +30,15 @@ SOURCES = ("recipe", "sheet", "folder", "audformat")
 ONLY_WITH = {
     "path": ("recipe", "sheet"),
     "subset": ("recipe",),
-    "pattern": ("recipe", "folder"),
+    "pattern": ("recipe", "folder", "sheet"),
     "ignore": ("recipe", "folder"),
     "worksheet": ("sheet",),
     "encoding": ("sheet",),
+    "header": ("sheet",),
     "tables": ("audformat",),
 }
 SHAPE_THE_CLIPS = {*SOURCES, *ONLY_WITH, "columns", "codes", "where", "exclude"}
+SHAPE_THE_CLIPS |= {"time_unit", "votes", "emotion_from"}
 
 
 def _text(given: Any) -> Any:
@@ -38,6 +49,10 @@ def _text(given: Any) -> Any:
 
 def _listed(given: Any) -> Any:
     return given if isinstance(given, list | tuple) else [given]
+
+
+def _listed_or_none(given: Any) -> Any:
+    return _listed([] if given is None else given)
 
 
 def _home(given: Any) -> Any:
@@ -51,10 +66,11 @@ def _compiles(pattern: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_text)]
 Texts = Annotated[list[Text], BeforeValidator(_listed)]
-Headers = Annotated[
-    list[str], BeforeValidator(lambda given: _listed([] if given is None else given))
-]
+Headers = Annotated[list[str], BeforeValidator(_listed_or_none)]
 Location = Annotated[str, Field(min_length=1), BeforeValidator(_home)]
+Locations = Annotated[
+    list[Location], BeforeValidator(_listed_or_none, json_schema_input_type=str | list[str])
+]
 # A column -> the values that are meant. An empty cell is "" or null.
 Selection = dict[str, Annotated[Texts, Field(min_length=1)]]
 
@@ -66,6 +82,10 @@ class Reading(Settings):
     ignore: Texts = []
     columns: dict[str, Headers] = {}
     codes: dict[str, dict[Text, Text]] = {}
+    time_unit: Literal["seconds", "ms", "samples"] | PositiveFloat | None = None
+    # A category -> the column that counts its votes.
+    votes: dict[Text, Text] = {}
+    emotion_from: Literal["votes", "intended"] | None = None
 
     mapping: Mapping = {}
     scale: tuple[float, float] | None = None
@@ -84,7 +104,7 @@ class Reading(Settings):
         for field, headers in columns.items():
             if field not in FIELDS:
                 raise ValueError(unknown("field", field, FIELDS))
-            if len(headers) > 1 and field not in CLASSES:
+            if len(headers) > 1 and field not in RATINGS:
                 raise ValueError(f"{field} takes one column; only ratings take one per rater")
         return columns
 
@@ -102,6 +122,23 @@ class Reading(Settings):
                         f"{code!r} has two meanings; case and leading zeros do not count"
                     )
         return tidy
+
+    @field_validator("time_unit", mode="before")
+    @classmethod
+    def _unit_as_spelt(cls, given: Any) -> Any:
+        if not isinstance(given, str):
+            return given
+        # YAML reads 1e-7 as text.
+        with suppress(ValueError):
+            return float(given)
+        if given.lower() not in UNIT_NAMES:
+            raise ValueError(f"{unknown('unit', given, UNIT_NAMES)}; a number of seconds will do")
+        return UNIT_NAMES[given.lower()]
+
+    @field_validator("votes", mode="before")
+    @classmethod
+    def _columns_named_as_categories(cls, given: Any) -> Any:
+        return {name: name for name in map(str, given)} if isinstance(given, list) else given
 
     @field_validator("scale")
     @classmethod
@@ -125,7 +162,7 @@ class CorpusSettings(Reading):
     """Where a corpus is, and which part of it is meant. config/README.md explains each key."""
 
     recipe: str | None = None
-    sheet: Location | None = None
+    sheet: Locations = []
     folder: Location | None = None
     audformat: Location | None = None
 
@@ -133,9 +170,11 @@ class CorpusSettings(Reading):
     subset: str | None = None
     worksheet: str | None = None
     encoding: str | None = None
+    header: Texts = []
     tables: Texts = []
     where: Selection = {}
     exclude: Selection = {}
+    sample: int | None = Field(default=None, ge=1)
 
     @field_validator("encoding")
     @classmethod
@@ -159,4 +198,6 @@ class CorpusSettings(Reading):
 
     def audio_part(self) -> dict[str, Any]:
         """The settings that decide the clips. They are valid settings by themselves."""
-        return self.model_dump(mode="json", include=SHAPE_THE_CLIPS, exclude_defaults=True)
+        # A sample is spread over the classes, so whatever decides them decides its clips.
+        include = None if self.sample else SHAPE_THE_CLIPS
+        return self.model_dump(mode="json", include=include, exclude_defaults=True)

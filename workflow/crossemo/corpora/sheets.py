@@ -1,141 +1,111 @@
-"""Reads a sheet as people save it: delimited text or a workbook."""
+"""Reads a sheet as people and their tools save it. Its content tells its format."""
 
-import csv
-import io
-import logging
-import math
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise, zip_longest
 from pathlib import Path
 
-from crossemo.corpora.cells import header_key
-from crossemo.corpora.fields import missing_column
+from crossemo.corpora.delimited import read_delimited
+from crossemo.corpora.grids import Wanted, header_fit, table_of
+from crossemo.corpora.json_sheets import JSON_START, read_json
+from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.table import Table
-from crossemo.corpora.workbooks import WORKBOOK_SIGNATURES, Rows, read_worksheets
+from crossemo.corpora.tiers import READERS, table_of_tiers
+from crossemo.corpora.workbooks import WORKBOOK_SIGNATURES, read_worksheets
 from crossemo.errors import InputError, unknown
 from crossemo.wording import examples
 
-MOST_ROWS = 1_000_000
-MOST_COLUMNS = 16_384
-MOST_CELLS = 50_000_000
 MOST_BYTES = 256 * 2**20
-HEADER_WITHIN_ROWS = 100
-DELIMITERS = ",;\t|"
 # Given more code pages to choose from, detection misreads Western sheets with few accents.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
-PADDING = " \t\r\n\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
-log = logging.getLogger(__name__)
+ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252"
+FIRST_CHARACTERS = 4_000
+KALDI_FILES = ("wav.scp", "utt2spk", "segments", "spk2utt", "utt2emo")
+AS_A_SHEET = "as CSV with a row per clip or span: file, start, end, speaker and emotion"
+# What each format that is not read begins with, and the way on.
+UNREAD = {
+    re.compile(r"(?:%.*\n|\s)*@relation\b", re.I): "is an ARFF file; have Weka save it",
+    re.compile(r'(?=.*annotation)(?=.*"start"+\s*:).*"labels"+\s*:', re.S): (
+        "is an export of Label Studio, with each recording's regions in one cell; write them out"
+    ),
+}
 
-# A name for messages -> the headers that will do for it.
-Required = dict[str, list[str]]
 
+def read_sheet(path: Path, wanted: Wanted, settings: CorpusSettings) -> Table:
+    """A sheet's rows as text, whichever of the formats it is in."""
+    if path.name in KALDI_FILES or (path / KALDI_FILES[0]).is_file():
+        raise InputError(
+            f"{path} is Kaldi's data; join its files by utterance, and save them {AS_A_SHEET}"
+        )
+    if _read_bytes(path, 4) == b"PAR1":
+        from crossemo.corpora.foreign_parquet import read_parquet
 
-def read_sheet(
-    path: Path, required: Required, worksheet: str | None = None, encoding: str | None = None
-) -> Table:
-    """The rows below the header, which is the first row that holds every required column."""
+        return read_parquet(path)
     data = _read_bytes(path)
     if data.startswith(WORKBOOK_SIGNATURES):
-        return _from_workbook(path, data, required, worksheet)
-    text = _decode(path, data, encoding)
-    heads = {mark: _head(_records(path, text, mark)) for mark in DELIMITERS}
-    delimiter = max(heads, key=lambda mark: _best_header(heads[mark], required)[0])
-    return _table(str(path), _records(path, text, delimiter), required, delimiter == ";")
+        return _from_workbook(path, data, wanted, settings)
+    text = _decode(path, data, settings.encoding)
+    start = text[:FIRST_CHARACTERS]
+    for signature, read_tiers in READERS.items():
+        if signature.match(start) and not settings.header:
+            return table_of_tiers(path, read_tiers(path, text), settings)
+    for signature, what in UNREAD.items():
+        if signature.match(start):
+            raise InputError(f"{path} {what} {AS_A_SHEET}")
+    if JSON_START.match(start):
+        return read_json(path, text, wanted)
+    return read_delimited(path, text, wanted, settings.header)
+
+
+def read_keyed(path: Path, key: str) -> Table:
+    """A sheet that belongs to a recipe or a database, and must have the column `key`."""
+    table = read_sheet(path, [{key}], CorpusSettings(sheet=[str(path)]))
+    if key not in table.columns:
+        raise InputError(f"{table.header_place}: no column {key!r}, only {examples(table.headers)}")
+    return table
 
 
 def read_text(path: Path) -> str:
     return _decode(path, _read_bytes(path), None)
 
 
-def _read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        raise InputError(f"{path} is {'a folder, not a sheet' if path.is_dir() else 'not there'}")
-    if path.stat().st_size > MOST_BYTES:
-        raise InputError(f"{path} is larger than {MOST_BYTES // 2**20} MB, the limit for a sheet")
+def _read_bytes(path: Path, count: int = -1) -> bytes:
     try:
-        return path.read_bytes()
+        if not path.is_file():
+            raise InputError(
+                f"{path} is {'a folder, not a sheet' if path.is_dir() else 'not there'}"
+            )
+        if count < 0 and path.stat().st_size > MOST_BYTES:
+            raise InputError(
+                f"{path} is larger than {MOST_BYTES // 2**20} MB, the limit for a sheet"
+            )
+        with path.open("rb") as file:
+            return file.read(count)
     except OSError as error:
         raise InputError(f"{path} cannot be read: {error.strerror}") from None
 
 
 def _decode(path: Path, data: bytes, encoding: str | None) -> str:
-    from charset_normalizer import from_bytes
+    from chardet import detect
 
-    # File names and numbers look like noise to it, so its limit on noise is lifted.
-    match = from_bytes(
-        data, cp_isolation=[encoding] if encoding else ENCODINGS, threshold=math.inf
-    ).best()
-    if match is None or "\0" in (text := str(match)):
+    try:
+        found = (
+            encoding
+            or detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS.split())[
+                "encoding"
+            ]
+        )
+        return data.decode(found or "")
+    except (UnicodeError, LookupError):
         raise InputError(
             f"{path} is neither a workbook nor text in {encoding or 'a usual encoding'}; "
             "save it as UTF-8 CSV, or name its `encoding`"
-        )
-    if match.encoding == "cp1252" and not encoding and re.search(r"[^\W\x00-\x7f]", text):
-        log.warning(f"{path} is read as Western Windows text; if it is not, name its `encoding`")
-    return text
-
-
-def _records(path: Path, text: str, delimiter: str) -> Rows:
-    """Rows numbered as a spreadsheet shows them. Reading stops with the caller, so it is lazy."""
-    pending: list[str] = []
-
-    def lines() -> Iterator[str]:
-        for line in io.StringIO(text, newline=""):
-            pending.append(line)
-            yield line
-
-    done = 0
-    try:
-        reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
-        for cells in reader:
-            # A stray quotation mark would swallow the rows below it. Within one line it is text.
-            if len(pending) > 1:
-                next(csv.reader(pending, delimiter=delimiter, skipinitialspace=True, strict=True))
-            pending.clear()
-            done += 1
-            yield done, cells
-    except csv.Error:
-        raise InputError(
-            f"{path}, row {done + 1}: a quotation mark is not closed, or a cell is longer "
-            f"than {csv.field_size_limit():,} characters"
         ) from None
 
 
-def _head(rows: Rows) -> list[tuple[int, list[str]]]:
-    """The rows among which the header is looked for."""
-    head = []
-    try:
-        for row in islice(rows, HEADER_WITHIN_ROWS):
-            head.append(row)
-    except InputError:
-        pass  # Perhaps only the wrong delimiter. With the right one, the full read reports it.
-    return head
-
-
-def _best_header(
-    head: Iterable[tuple[int, list[str]]], required: Required
-) -> tuple[tuple[int, int], int, list[str]]:
-    """The row most like a header: how well it fits, its number and its keys."""
-    best: tuple[tuple[int, int], int, list[str]] = ((0, 0), 1, [])
-    for number, cells in head:
-        keys = [header_key(cell) for cell in cells[:MOST_COLUMNS]]
-        held = sum(not set(headers).isdisjoint(keys) for headers in required.values())
-        fit = (held, sum(map(bool, keys)))
-        if held == len(required):
-            return fit, number, keys
-        if fit > best[0]:
-            best = fit, number, keys
-    return best
-
-
-def _from_workbook(path: Path, data: bytes, required: Required, worksheet: str | None) -> Table:
-    sheets = read_worksheets(path, data)
+def _from_workbook(path: Path, data: bytes, wanted: Wanted, settings: CorpusSettings) -> Table:
+    sheets, worksheet = read_worksheets(path, data), settings.worksheet
     if worksheet is None:
-        fits = {name: _best_header(_head(rows()), required)[0] for name, rows in sheets.items()}
-        whole = [name for name, fit in fits.items() if fit[0] == len(required)]
-        if len(whole) > 1:
+        fits = {name: header_fit(rows(), wanted, settings.header) for name, rows in sheets.items()}
+        least = 1 if settings.header else len(wanted)
+        if len(whole := [name for name, fit in fits.items() if fit[0] >= least]) > 1:
             raise InputError(
                 f"{path}: the worksheets {examples(whole)} could each be the sheet; "
                 "name one as `worksheet`"
@@ -144,71 +114,4 @@ def _from_workbook(path: Path, data: bytes, required: Required, worksheet: str |
     if worksheet not in sheets:
         raise InputError(f"{path}: {unknown('worksheet', worksheet, sheets)}")
     source = str(path) if len(sheets) == 1 else f"{path}, worksheet {worksheet!r}"
-    return _table(source, sheets[worksheet](), required, decimal_comma=False)
-
-
-def _table(source: str, rows: Rows, required: Required, decimal_comma: bool) -> Table:
-    _, header_row, keys = _best_header(islice(rows, HEADER_WITHIN_ROWS), required)
-    if not any(keys):
-        raise InputError(f"{source} has no header in its first {HEADER_WITHIN_ROWS} rows")
-    for field, headers in required.items():
-        if set(headers).isdisjoint(keys):
-            place = f"{source}, row {header_row}"
-            raise InputError(missing_column(place, field, [key for key in keys if key]))
-    numbers, body = _body(source, rows, keys)
-    columns = {
-        key: [cell.strip(PADDING) for cell in cells]
-        for key, cells in zip_longest(keys, zip_longest(*body, fillvalue=""), fillvalue="")
-        if key
-    }
-    return Table(
-        source,
-        [f"{source}, row {number}" for number in numbers],
-        {key: cells or [""] * len(body) for key, cells in columns.items()},
-        frozenset(key for key, count in Counter(keys).items() if count > 1),
-        decimal_comma,
-    )
-
-
-def _body(source: str, rows: Rows, keys: list[str]) -> tuple[list[int], list[Sequence[str]]]:
-    """The rows that hold data, and their numbers."""
-    numbers: list[int] = []
-    body: list[Sequence[str]] = []
-    width = len(keys)
-    headed = [column for column, key in enumerate(keys) if key]
-    marker, last = headed[0], headed[-1]
-    most = min(MOST_ROWS, MOST_CELLS // (last + 1))
-    # A decimal comma without quotation marks may push only an empty cell over the edge.
-    maybe_split: dict[int, int] = {}
-    shortest = math.inf
-    for number, cells in rows:
-        if not "".join(cells).strip(PADDING):
-            continue
-        if len(cells) > width:
-            if "".join(cells[width:]).strip(PADDING):
-                raise _too_wide(source, number, len(cells), width)
-            if any(left.isdigit() and right.isdigit() for left, right in pairwise(cells)):
-                maybe_split.setdefault(len(cells), number)
-        shortest = min(shortest, len(cells))
-        # Sheets that were joined end to end repeat their header.
-        alike = len(cells) > marker and cells[marker][:1].lower() in (keys[marker][0], "\ufeff")
-        if alike and all(header_key(cell) == key for cell, key in zip(cells, keys, strict=False)):
-            continue
-        if len(body) == most:
-            raise InputError(
-                f"{source} is over the limit for a sheet: {MOST_ROWS:,} rows, {MOST_CELLS:,} cells"
-            )
-        numbers.append(number)
-        # The garbage collector stops tracking a tuple of strings, but would rescan every list.
-        body.append(tuple(cells[: last + 1]))
-    for length, number in maybe_split.items():
-        if length > shortest:
-            raise _too_wide(source, number, length, width)
-    return numbers, body
-
-
-def _too_wide(source: str, row: int, cells: int, headers: int) -> InputError:
-    return InputError(
-        f"{source}, row {row}: {cells} cells under {headers} headers. "
-        "A cell that holds the delimiter, such as 3,5, needs quotation marks"
-    )
+    return table_of(source, sheets[worksheet](), wanted, settings.header)

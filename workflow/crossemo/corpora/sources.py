@@ -14,6 +14,9 @@ from crossemo.errors import InputError
 
 __all__ = ["GENERATED", "Description", "about_corpus", "defaults_of", "describe"]
 
+# A sample's items may be longer than the corpus's mean clip, as a session of three is.
+SAMPLE_LENGTH_MARGIN = 3
+
 
 @dataclass(frozen=True)
 class Description:
@@ -30,6 +33,9 @@ class Description:
     origin: str
     # What must be downloaded or generated first.
     fetch: str | None
+    # Changes whenever what would be downloaded does; empty if nothing is.
+    source: str
+    speakers_known: bool
     # Upper bounds, for planning before a corpus is fetched.
     clips: int
     speakers: int
@@ -61,6 +67,7 @@ def defaults_of(settings: CorpusSettings) -> Recipe:
             clips=demo.clips,
             speakers=demo.speakers,
             seconds=demo.seconds,
+            scale=(1, 5),
         )
     return load_recipe(settings.recipe)
 
@@ -74,7 +81,15 @@ def describe(name: str, settings: CorpusSettings) -> Description:
     named = {header_key(column): len(values) for column, values in settings.where.items()}
     speakers = min(recipe.speakers, named.get("speaker", recipe.speakers))
     groups = demo.groups if demo and "group" not in settings.columns else speakers
-    location = settings.sheet or settings.folder or settings.audformat
+    groups = min(groups, speakers, named.get("group", groups))
+    columns = recipe.columns | settings.columns
+    whole = subset.clips if subset else recipe.clips
+    if not (speakers_known := columns.get("speaker") != []):
+        speakers, groups = whole, named.get("group", whole)
+    clips = min(whole, settings.sample or whole)
+    locations = settings.sheet or list(filter(None, [settings.folder, settings.audformat]))
+    origin = ", ".join(sorted(map(os.path.realpath, locations)))
+    download = (subset and subset.download) or recipe.download
     return Description(
         title=settings.title or recipe.title or name,
         language=settings.language or recipe.language or "",
@@ -83,12 +98,14 @@ def describe(name: str, settings: CorpusSettings) -> Description:
         licence=settings.licence or recipe.licence or "",
         synthetic=demo is not None,
         recipe=settings.recipe,
-        origin=os.path.realpath(location) if location else f"recipe {settings.recipe}",
+        origin=origin or f"recipe {settings.recipe}",
         fetch=fetch,
-        clips=subset.clips if subset else recipe.clips,
-        speakers=speakers,
-        groups=min(groups, speakers, named.get("group", groups)),
-        seconds=recipe.seconds,
+        source=f"{download.model_dump_json()} {recipe.clips}" if fetch and download else "",
+        speakers_known=speakers_known,
+        clips=clips,
+        speakers=min(speakers, settings.sample or speakers),
+        groups=min(groups, settings.sample or groups),
+        seconds=recipe.seconds * (min(1, SAMPLE_LENGTH_MARGIN * clips / whole) if whole else 1),
     )
 
 

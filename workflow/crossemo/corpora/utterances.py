@@ -1,78 +1,112 @@
-"""Turns rows of text into utterances, and refuses rows that contradict each other."""
+"""Turns rows of text into utterances and items, and refuses rows that contradict each other."""
 
 import logging
 import os
-import re
 import unicodedata
-from collections.abc import Hashable, Iterable, Sequence
-from math import inf
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
+from crossemo.audio.clips import Span
 from crossemo.corpora import cells
+from crossemo.corpora.channels import CHANNEL, IN_ID
 from crossemo.corpora.emotions import category
+from crossemo.corpora.locating import EMBEDDED, ID_PREFIX, locate_files
 from crossemo.corpora.table import Table
+from crossemo.corpora.timing import read_times
 from crossemo.errors import InputError
 from crossemo.wording import examples
 
-_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+T = TypeVar("T")
+# The column that says which of several sheets a row is from.
+SHEET_PATH = "sheet#path"
 log = logging.getLogger(__name__)
 
 
-class Utterance(NamedTuple):
-    """A file or a span of one. Ratings are each rater's, on the corpus's own scale."""
+@dataclass(frozen=True)
+class Items:
+    """The items of a table, sorted by id, and the rows that each is made of."""
 
-    item: str
-    path: str
-    start: float | None
-    end: float | None
-    speaker: str
-    group: str
-    sex: str | None
-    emotion: str | None
-    arousal: tuple[float, ...]
-    valence: tuple[float, ...]
-    # The file and row, as a message names them.
-    place: str
+    table: Table
+    ids: list[str]
+    first_rows: list[int]
+    # By an item's place, for those with several: the utterances of a session, or its raters.
+    all_rows: dict[int, list[int]]
+    # For each row. A table without files has empty paths.
+    spans: list[Span]
+
+    def each(self, values: Sequence[T], merge: Callable[[list[int]], T] | None = None) -> list[T]:
+        """A value per item, from a value per row: by default the first that is not empty."""
+        own = [values[row] for row in self.first_rows]
+        for place, rows in self.all_rows.items():
+            given = (values[row] for row in rows if values[row])
+            own[place] = merge(rows) if merge else next(given, own[place])
+        return own
+
+    def place(self, item: int) -> str:
+        return self.table.places[self.first_rows[item]]
 
 
-def utterances_of(table: Table, folder: str) -> list[Utterance]:
-    """One utterance per row of a table with named fields. Relative files lie below `folder`."""
-    files = table.parsed("file", _filled)
-    table.parsed("speaker", _filled)
-    speakers = _ids(table, "speaker")
-    prefix = os.path.join(folder, "")
-    paths = table.parsed("file", lambda file: _path(prefix, file))
-    starts, ends = _spans(table)
-    _refuse_repeats(table, paths, starts, ends)
-    named = table.parsed("item", _composed)
-    items = [
-        item or (file if start is None else f"{file}@{start}-{'' if end is None else end}")
-        for item, file, start, end in zip(named, files, starts, ends, strict=True)
-    ]
-    sexes = _sexes(table)
+def items_of(table: Table, unit: str | float | None) -> tuple[Items, dict[str, list]]:
+    """The items of a table with named fields, and each one's speaker, group, sex and emotion."""
+    spans = _spans(table, unit)
+    ids = _item_ids(table, spans)
+    known = "speaker" in table.fields
+    speakers = _ids(table, "speaker", required=True) if known else ids
+    groups = _groups(table, speakers, "speaker" if known else "item")
     emotions = table.parsed("emotion", lambda label: category(label) or None)
-    if len(set(items)) < len(items):
+    first = dict(zip(reversed(ids), range(len(ids) - 1, -1, -1), strict=True))
+    several: dict[str, list[int]] = defaultdict(list)
+    if len(first) < len(ids):
+        for row, item in enumerate(ids):
+            if first[item] != row:
+                several[item].append(row)
+        _refuse_item_in_two_sheets(table, ids)
+    _refuse_repeats(table, ids, spans)
+    if several:
         for field, values in (("speaker", speakers), ("emotion", emotions)):
-            _refuse_conflict(table, "item", items, field, values, "an item has one")
-    columns = (items, paths, starts, ends, speakers, _groups(table, speakers), sexes, emotions)
-    ratings = (_ratings(table, "arousal"), _ratings(table, "valence"))
-    return list(map(Utterance, *columns, *ratings, table.places))
+            refuse_conflict(table, "item", ids, field, values, "an item has one")
+    order = sorted(first)
+    all_rows = {n: [first[item], *several[item]] for n, item in enumerate(order) if item in several}
+    items = Items(table, order, [first[item] for item in order], all_rows, spans)
+    per_row = {"speaker": speakers, "group": groups, "sex": _sexes(table), "emotion": emotions}
+    return items, {"item": order} | {name: items.each(own) for name, own in per_row.items()}  # type: ignore
+
+
+def _spans(table: Table, unit: str | float | None) -> list[Span]:
+    paths = locate_files(table) if "file" in table.fields else []
+    starts, ends = read_times(table, paths, unit)
+    channels = table.parsed(CHANNEL, lambda cell: int(cell) if cell else None)
+    spans = list(map(Span, paths or [""] * len(starts), starts, ends, channels))
+    for index, cell in enumerate(table.columns.get(EMBEDDED, ())):
+        if cell:
+            row, _, column = cell.partition(" ")
+            spans[index] = spans[index]._replace(column=column, row=int(row))
+    return spans
+
+
+def _item_ids(table: Table, spans: list[Span]) -> list[str]:
+    if "file" not in table.fields:
+        table.parsed("item", _filled)
+    ids = list(table.cells("file"))
+    if ID_PREFIX in table.columns:
+        ids = list(map(os.path.join, table.columns[ID_PREFIX], ids))
+    named = zip(table.parsed("item", _composed), spans, table.cells(IN_ID), strict=True)
+    for row, (item, span, has_sides) in enumerate(named):
+        if span.start is not None:
+            ids[row] += f"@{span.start}-{'' if span.end is None else span.end}"
+        if has_sides and span.channel is not None:
+            ids[row] += f"#{span.channel}"
+        if item:
+            ids[row] = item
+    return ids
 
 
 def _filled(cell: str) -> str:
     if not cell:
         raise ValueError("is empty")
     return cell
-
-
-def _path(prefix: str, file: str) -> str:
-    file = file.replace("\\", "/")
-    path = file if file.startswith("/") else prefix + file
-    if path.isascii() or os.path.exists(path):
-        return path
-    # macOS stores an accent apart from its letter, and a sheet seldom does.
-    forms = (unicodedata.normalize(form, file) for form in ("NFC", "NFD"))
-    return next(filter(os.path.exists, (os.path.join(prefix, form) for form in forms)), path)
 
 
 def _sexes(table: Table) -> list[str | None]:
@@ -89,9 +123,9 @@ def _composed(cell: str) -> str:
     return unicodedata.normalize("NFC", cell)
 
 
-def _ids(table: Table, field: str) -> list[str]:
+def _ids(table: Table, field: str, required: bool = False) -> list[str]:
     """Two spellings of one speaker would put that voice on both sides of a fold."""
-    ids = table.parsed(field, _composed)
+    ids = table.parsed(field, lambda cell: _composed(_filled(cell) if required else cell))
     first: dict[str, str] = {}
     for name in dict.fromkeys(ids):
         if (other := first.setdefault(cells.plain(name), name)) != name:
@@ -104,89 +138,70 @@ def _ids(table: Table, field: str) -> list[str]:
     return ids
 
 
-def _groups(table: Table, speakers: list[str]) -> list[str]:
+def _groups(table: Table, speakers: list[str], member: str) -> list[str]:
     groups = _ids(table, "group")
     if not any(groups):
         return speakers
-    _refuse_conflict(table, "speaker", speakers, "group", groups, "no speaker may be in two")
+    refuse_conflict(table, member, speakers, "group", groups, f"no {member} may be in two")
     named = set(groups)
     return [
-        group or (f"speaker {speaker}" if speaker in named else speaker)
+        group or (f"{member} {speaker}" if speaker in named else speaker)
         for group, speaker in zip(groups, speakers, strict=True)
     ]
 
 
-def _spans(table: Table) -> tuple[list[float | None], list[float | None]]:
-    _refuse_doubtful_thousands(table)
-    starts = table.parsed("start", cells.seconds)
-    ends = table.parsed("end", lambda cell: inf if cell == cells.OPEN_END else cells.seconds(cell))
-    for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
-        if (start is None) != (end is None):
-            raise InputError(
-                f"{table.places[row]}: {'start' if start is None else 'end'} is empty; "
-                "a span needs both times, and a whole file neither"
-            )
-        if start is not None and end is not None and end <= start:
-            raise InputError(f"{table.places[row]}: end ({end} s) is not after start ({start} s)")
-    return starts, [None if end == inf else end for end in ends]
-
-
-def _refuse_doubtful_thousands(table: Table) -> None:
-    """1,234 s is twenty minutes or one second. The other times must show which."""
-    times = {cell: column for column in ("end", "start") for cell in table.cells(column)}
-    doubtful = {cell: match[1] for cell in times if (match := _MAY_BE_THOUSANDS.fullmatch(cell))}
-    if not doubtful:
+def _refuse_item_in_two_sheets(table: Table, ids: list[str]) -> None:
+    """It would be on both sides of a split. Raters may have a sheet each."""
+    if SHEET_PATH not in table.columns:
         return
-    sure = {max(",.", key=cell.rfind) for cell in times.keys() - doubtful if {*",."} & {*cell}}
-    usual = {",", "."} if table.decimal_comma and len(set(doubtful.values())) == 1 else {"."}
-    for cell, mark in doubtful.items():
-        if mark not in (sure or usual):
-            cause = (
-                f"may mean {cell.replace(mark, '')} seconds or a thousandth of that; write all "
-                "times with a decimal point, and no mark between thousands"
+    first: dict[Hashable, int] = {}
+    sheets, raters = table.columns[SHEET_PATH], _raters(table)
+    for row, key in enumerate(zip(ids, raters, strict=True)):
+        if sheets[earlier := first.setdefault(key, row)] != sheets[row]:
+            raise InputError(
+                f"the item {ids[row]!r} is in two sheets: {table.places[earlier]} and "
+                f"{table.places[row]}. Keep it in one"
             )
-            raise table.fault(times[cell], cell, cause)
 
 
-def _ratings(table: Table, dimension: str) -> list[tuple[float, ...]]:
-    names = [name for name in table.columns if name.partition("#")[0] == dimension]
-    if len(names) <= 1:
-        return table.parsed(dimension, lambda cell: (cells.number(cell) or 0.0,) if cell else ())
-    raters = [table.parsed(name, cells.number) for name in names]
-    return [tuple(value for value in row if value is not None) for row in zip(*raters, strict=True)]
+def _raters(table: Table) -> list[str]:
+    return table.parsed("rater", cells.plain) if "rater" in table.fields else table.cells("")
 
 
-def _refuse_repeats(
-    table: Table, paths: list[str], starts: list[float | None], ends: list[float | None]
-) -> None:
+def _refuse_repeats(table: Table, ids: list[str], spans: list[Span]) -> None:
+    """The same audio in two rows, however its path is spelt, unless they are two raters'."""
     here = os.path.join(os.getcwd(), "")
-    same = {p: os.path.normpath(p if p[0] == "/" else here + p) for p in dict.fromkeys(paths)}
-    keys = list(zip(map(same.__getitem__, paths), starts, ends, strict=True))
+    paths = dict.fromkeys(span.path for span in spans)
+    same = {p: os.path.normpath(p if p[0] == "/" else here + p) for p in paths if p}
+    keys = [(same.get(span.path, item), *span[1:]) for item, span in zip(ids, spans, strict=True)]
     if len(set(keys)) == len(keys):
         return
     first: dict[Hashable, int] = {}
-    for row, key in enumerate(keys):
-        if first.setdefault(key, row) != row:
+    for row, (key, rater) in enumerate(zip(keys, _raters(table), strict=True)):
+        other, again = first.setdefault(key, row), first.setdefault((key, rater), row)
+        if again != row or ids[other] != ids[row]:
+            name = table.cells("file")[row] or ids[row]
             raise InputError(
-                f"{table.places[row]}: {'this span of ' if key[1] is not None else ''}"
-                f"{table.columns['file'][row]!r} is listed already ({table.places[first[key]]}). "
-                "Keep one row; several raters go in a column each"
+                f"{table.places[row]}: {'this span of ' if key[1] is not None else ''}{name!r} is "
+                f"listed already ({table.places[other if again == row else again]}). Keep one row, "
+                "or choose among them with `where`. Several raters need a column each, or a row "
+                "each and a column `rater`"
             )
 
 
-def _refuse_conflict(
+def refuse_conflict(
     table: Table,
     owner: str,
     owners: Iterable[str],
     field: str,
-    values: Sequence[str | None],
+    values: Iterable[str | None],
     rule: str,
 ) -> None:
     """Refuse two values of `field` for one owner. None agrees with any value."""
-    first: dict[str, int] = {}
+    first: dict[str, tuple[int, str]] = {}
     for row, (name, value) in enumerate(zip(owners, values, strict=True)):
-        if value is not None and values[earlier := first.setdefault(name, row)] != value:
+        if value is not None and (earlier := first.setdefault(name, (row, value)))[1] != value:
             raise InputError(
                 f"{table.places[row]}: {owner} {name!r} has the {field} {value!r} here and "
-                f"{values[earlier]!r} before ({table.places[earlier]}); {rule}"
+                f"{earlier[1]!r} before ({table.places[earlier[0]]}); {rule}"
             )

@@ -2,21 +2,24 @@
 
 import datetime
 import io
+import re
 import zipfile
-from collections.abc import Callable, Iterator
+import zlib
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum
 
+from crossemo.corpora import table as tables
+from crossemo.corpora.grids import Rows
 from crossemo.errors import InputError
 
 WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MOST_UNPACKED_BYTES = 2**30
 
-# Each row's number, counted from 1, and its cells.
-Rows = Iterator[tuple[int, list[str]]]
+_CELL = re.compile(rb"""<(?:\w+:)?c r=["']([A-Z]{1,3})(\d{1,7})["'][^>]*(?<!/)>""")
 
 
 def read_worksheets(path: Path, data: bytes) -> dict[str, Callable[[], Rows]]:
@@ -30,7 +33,7 @@ def read_worksheets(path: Path, data: bytes) -> dict[str, Callable[[], Rows]]:
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         }
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}") from None
 
 
@@ -45,6 +48,26 @@ def _check_size(path: Path, data: bytes) -> None:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if sum(member.file_size for member in archive.infolist()) > MOST_UNPACKED_BYTES:
             raise InputError(f"{path} unpacks to more than 1 GB, the limit for a workbook")
+        for name in archive.namelist():
+            if "worksheets/" in name and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    _check_extent(path, sheet)
+
+
+def _check_extent(path: Path, sheet: IO[bytes]) -> None:
+    """The reader lays out every cell up to the farthest that is filled, before it can be asked."""
+    rows, letters, rest = 0, b"", b""
+    while chunk := sheet.read(2**22):
+        if cells := _CELL.findall(rest + chunk):
+            rows = max(rows, int(cells[-1][1]))
+            letters = max(letters, *{own for own, _ in cells}, key=lambda own: (len(own), own))
+        rest = chunk[-200:]
+    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    if rows * columns > tables.MOST_CELLS:
+        raise InputError(
+            f"{path} reaches to column {letters.decode()} and row {rows:,}, which is over the "
+            f"limit for a sheet: {tables.MOST_CELLS:,} cells. Delete stray cells far from the data"
+        )
 
 
 def _rows(sheet: Any) -> Rows:

@@ -95,7 +95,7 @@ def check_spans(clips: Mapping[str, Clips], groups: Mapping[str, Mapping[str, st
     by_file = defaultdict(list)
     for corpus, items in clips.items():
         for item, spans in items.items():
-            for path, start, end in spans:
+            for path, start, end, *_ in spans:
                 stretch = (start or 0, math.inf if end is None else end, (corpus, item))
                 by_file[os.path.abspath(path)].append(stretch)
     for stretches in by_file.values():

@@ -10,8 +10,7 @@ from typing import Any
 
 from crossemo.audio.clips import Clips, Span, shard_of
 from crossemo.config import Config
-from crossemo.corpora.labels import label_items
-from crossemo.corpora.manifest import clips_of, read_corpus
+from crossemo.corpora.loading import load_corpus
 from crossemo.corpora.recipe import recipe_files
 from crossemo.corpora.remarks import EXCLUDED, Remark
 from crossemo.corpora.sources import Description, describe
@@ -53,13 +52,12 @@ def list_corpus(name: str, config: Config) -> Listing:
     description = describe(name, settings)
     if description.fetch:
         return Listing(description, None, None, {})
-    utterances, remarks = read_corpus(name, settings)
+    loaded = load_corpus(name, settings, config.mapping)
+    clips, labels, remarks = loaded.clips, loaded.labels, loaded.remarks
     for remark in remarks:
         if remark.code != EXCLUDED:
             logger.warning("crossemo: corpus %r: %s", name, remark.detail)
-    clips = clips_of(utterances)
     files = {span.path for spans in clips.values() for span in spans}
-    labels = label_items(name, utterances, settings, config.mapping)
     return Listing(description, clips, labels, {file: _stamp(file) for file in files}, remarks)
 
 

@@ -8,10 +8,21 @@ citation: >-
 clips: 7442
 speakers: 91
 
-# AudioWAV/1001_DFA_ANG_XX.wav. The label is the emotion that the actor was asked for.
+# AudioWAV/1001_DFA_ANG_XX.wav. The name has the emotion that the actor was asked for.
 # 1040_ITH_SAD_X.wav lacks a letter.
 pattern: '(?P<speaker>\d{4})_(?P<sentence>[A-Z]{3})_(?P<emotion>ANG|DIS|FEA|HAP|NEU|SAD)_(?P<intensity>[A-Z]{1,2})'
 # The same clips in other formats.
 ignore: [AudioMP3, VideoFlash]
+# The makers list this clip as having no sound.
+leave_out: {name: 1076_MTI_SAD_XX}
+derive: {clip: "{speaker}_{sentence}_{emotion}_{intensity:X<2}"}
 annotations:
   - {files: VideoDemographics.csv, key: ActorID, joins: speaker, optional: true}
+  # Rows numbered 1xxxxx are the votes on the voice alone; the other listeners saw the face.
+  - files: processedResults/tabulatedVotes.csv
+    key: fileName
+    joins: clip
+    where: {column_1: "1*"}
+    optional: true
+votes: {anger: A, disgust: D, fear: F, happiness: H, neutral: N, sadness: S}
+emotion_from: intended

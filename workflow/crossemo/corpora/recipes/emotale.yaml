@@ -17,6 +17,7 @@ annotations:
 columns:
   arousal: [a1_A, a2_A, a3_A]
   valence: [a1_V, a2_V, a3_V]
+  dominance: [a1_D, a2_D, a3_D]
 scale: [1, 5]
 classes_from: categories
 codes:

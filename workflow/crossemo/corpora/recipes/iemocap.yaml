@@ -19,8 +19,9 @@ annotations:
   - files: "EmoEvaluation/Ses*.txt"
     line: '\[[\d.]+ - [\d.]+\]\s+(?P<name>\w+)\s+(?P<emotion>\w+)\s+\[(?P<valence>\S+), (?P<arousal>\S+), (?P<dominance>\S+)\]'
     lists_clips: true
-# The raters had 1 to 5, but a few published means are 0.5 or 5.5. The midpoint is the same.
-scale: [0.5, 5.5]
+scale: [1, 5]
+# A few published means are 0.5 or 5.5, which no rater could give.
+overshoot: 0.5
 # Every turn has ratings, but the raters of many agreed on no category.
 classes_from: ratings
 codes:

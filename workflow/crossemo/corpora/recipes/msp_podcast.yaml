@@ -14,7 +14,7 @@ annotations:
   - files: [Labels/labels_consensus.csv, Labels/labels_concensus.csv]
     key: FileName
     lists_clips: true
-columns: {speaker: SpkrID, emotion: EmoClass, arousal: EmoAct, valence: EmoVal}
+columns: {speaker: SpkrID, emotion: EmoClass, arousal: EmoAct, valence: EmoVal, dominance: EmoDom}
 # Such a clip may be any known speaker's, and would then be on both sides of a fold.
 leave_out: {speaker: Unknown}
 scale: [1, 7]
