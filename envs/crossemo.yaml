@@ -20,6 +20,7 @@ dependencies:
       - av==18.1.1
       - certifi==2026.10.19.post1
       - cffi==2.1.1
+      - chardet==7.8.0
       - charset-normalizer==3.5.3
       - cloudpickle==3.1.3
       - conda-inject==1.3.2
@@ -57,6 +58,7 @@ dependencies:
       - pillow==13.0.0
       - platformdirs==4.16.0
       - pooch==1.9.0
+      - praatio==6.2.2
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0
@@ -69,6 +71,7 @@ dependencies:
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
       - referencing==0.37.0
+      - regex==2026.12.32
       - requests==2.34.2
       - rpds-py==2026.9.1
       - safetensors==0.8.0
