@@ -10,6 +10,8 @@ MOST_CHOICES_BESIDE_NEAREST = 12
 MOST_CHOICES = 40
 # One slip in four letters. Below it lie pairs such as `emovo` and `nemo`.
 NEAR = 0.75
+# `corpus` and `corpora` are forms of one word.
+STEM_LETTERS = 4
 
 
 class InputError(Exception):
@@ -19,12 +21,15 @@ class InputError(Exception):
 def nearest(name: object, choices: Iterable[object]) -> str | None:
     """The choice that `name` is likely a slip for, if there is one."""
     valid, typed = {str(choice).lower(): str(choice) for choice in choices}, str(name).lower()
-    # In a short word, two swapped letters alone fall below the limit.
-    swaps = (typed[:n] + typed[n + 1] + typed[n] + typed[n + 2 :] for n in range(len(typed) - 1))
     close = get_close_matches(typed, valid, n=1, cutoff=NEAR)
-    if not close and len(typed) < 5:
-        close = [swap for swap in swaps if swap in valid]
-    return valid[close[0]] if close else None
+    if not close and len(typed) <= STEM_LETTERS:
+        # In a short word, one swapped or doubled letter already falls below the limit.
+        close = [
+            one for one in valid if len(one) <= len(typed) <= len(one) + 1 and {*one} == {*typed}
+        ]
+    if not close and len(typed) >= STEM_LETTERS:
+        close = [one for one in valid if one.startswith(typed[:STEM_LETTERS])]
+    return valid[close[0]] if len(close) == 1 else None
 
 
 def unknown(kind: str, name: object, choices: Iterable[object]) -> str:

@@ -24,7 +24,7 @@ def settled_scale(whole: Table) -> Scale:
     ratings = _given(whole, tuple(CLASSES))
     if not ratings and "emotion" not in whole.columns:
         ratings = _given(whole, RATINGS)
-    if ratings and min(ratings) >= COMMON_SCALE[0] and max(ratings) <= COMMON_SCALE[1] - 1:
+    if ratings and COMMON_SCALE[0] <= min(ratings) < max(ratings) <= COMMON_SCALE[1] - 1:
         raise InputError(
             f"{whole.source}: the ratings run from {min(ratings):g} to {max(ratings):g}, which "
             "fits more than one scale. State the lowest and highest that a rater could give, as in "
