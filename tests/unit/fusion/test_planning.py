@@ -31,7 +31,7 @@ def sheet(name, items=12, **columns):
     with Path(f"{name}.csv").open("w", newline="") as file:
         rows = ([cell(i) for cell in columns.values()] for i in range(items))
         csv.writer(file).writerows([list(columns), *rows])
-    return {"sheet": f"{name}.csv"}
+    return {"sheet": f"{name}.csv", "scale": [1, 5]}
 
 
 def plan(a, b=None, **settings):
