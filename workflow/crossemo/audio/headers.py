@@ -1,6 +1,7 @@
 """How many bytes a container says that it has.
 
-Both decoders read a truncated file to where it stops, and report nothing. Its header knows better.
+Both decoders read a truncated file to where it stops, and a longer one only as far as its header
+says, and report nothing.
 """
 
 import os
@@ -17,15 +18,52 @@ PLACEHOLDERS = (range(0x7EFF_0000, 0x7F01_0000), range(0x7FFE_0000, 0x8001_0000)
 LARGEST_PLACEHOLDERS = 0xFFFF_0000
 MOST_CHUNKS = 100_000
 LONGEST_OGG_PAGE = 65_307
+# Fewer bytes than this after the samples are too short to be speech.
+FORGIVEN_SURPLUS = 1024
+GSM_FRAME_BYTES = 33
+
+_TAG = re.compile(rb"ID3[\x02-\x04]|TAG|APETAGEX|LYRICSBEGIN|LIST|[iI][dD]3 |<\?x")
+_CHUNK_NAME = re.compile(rb"[\w ]{4}")
 
 
 def missing_bytes(file: BinaryIO) -> int:
     """The bytes that were cut off a file; 0 for a whole one, and where its format does not tell."""
-    size = os.fstat(file.fileno()).st_size
+    size = file.seek(0, os.SEEK_END)
     start = _read(file, 0, 8)
     declared_size = DECLARED_SIZES.get(start[:4]) or (_mp4 if start[4:] == b"ftyp" else _mp3)
     missing = declared_size(file, size) - size
     return missing if missing > FORGIVEN_BYTES else 0
+
+
+def uncounted_start(file: BinaryIO) -> bytes:
+    """The first bytes of what follows the samples that a header counts, unless that is metadata.
+
+    A recorder that stops without warning leaves the length that it wrote last.
+    """
+    size, start = file.seek(0, os.SEEK_END), _read(file, 0, 12)
+    kind = start[:4]
+    if kind != b".snd" and start[8:] not in (b"WAVE", b"AIFF", b"AIFC"):
+        return b""
+    offset = DECLARED_SIZES[kind](file, size) if kind in DECLARED_SIZES else 0
+    order: Order = "little" if kind in (b"RIFF", b"RF64") else "big"
+    for _ in range(MOST_CHUNKS):
+        if not offset or size - offset <= FORGIVEN_SURPLUS:
+            break
+        ahead = _read(file, offset, 2**16 if _read(file, offset, 1) == b"\0" else 8)
+        length = int.from_bytes(ahead[4:8], order)
+        if padding := len(ahead) - len(ahead.lstrip(b"\0")):
+            offset += padding
+        elif ahead[:4] != kind and _CHUNK_NAME.match(ahead) and offset + 8 + length <= size + 1:
+            offset += 8 + length
+        else:
+            return b"" if _TAG.match(ahead) else ahead
+    return b""
+
+
+def is_bare_gsm(file: BinaryIO) -> bool:
+    """Telephone systems store GSM without a header. Each frame begins with the same four bits."""
+    size, marks = file.seek(0, os.SEEK_END), _read(file, 0, 50 * GSM_FRAME_BYTES)[::GSM_FRAME_BYTES]
+    return size % GSM_FRAME_BYTES == 0 and len(marks) > 3 and all(one >> 4 == 0xD for one in marks)
 
 
 def _read(file: BinaryIO, offset: int, count: int) -> bytes:

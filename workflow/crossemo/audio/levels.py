@@ -11,13 +11,15 @@ LONGEST_HOURS = 6
 SILENT_RANGE = 2 / FULL_SCALE
 # Beyond this a float sample is garbage, and its square would overflow.
 LARGEST_SAMPLE = 1e15
+# Floats this far past full scale are no loud recording, but integers that were never scaled.
+UNSCALED_PEAK, UNSCALED_SHARE = 16, 0.05
 # The power of the channels' sum, over their summed powers: 1 for unrelated channels.
 CANCELLING_RATIO = 0.5
 TOO_LONG = Unusable("too_long", f"is longer than the limit of {LONGEST_HOURS} hours for an item")
 
 
 class Levels:
-    """What has been heard of a clip. With `channel`, that one stands in for the mean of all."""
+    """What has been heard of a clip. With `channel`, that one stands in for a mean that cancels."""
 
     def __init__(self, rate: int, channels: int, channel: int | None = None) -> None:
         self.rate = rate
@@ -27,6 +29,7 @@ class Levels:
         self._mixed_energy = 0.0
         self._low, self._high = np.inf, -np.inf
         self._finite = True
+        self._past_full_scale = 0
 
     @property
     def seconds(self) -> float:
@@ -46,6 +49,8 @@ class Levels:
             self.energies += [_energy(channel) for channel in channels]
             self._mixed_energy += _energy(mono)
             low, high = float(mono.min()), float(mono.max())
+        if max(-low, high) > 1:
+            self._past_full_scale += int(np.count_nonzero(np.abs(mono) > 1))
         self._low, self._high = min(self._low, low), max(self._high, high)
         return mono
 
@@ -65,6 +70,13 @@ class Levels:
         if self.frames + 1 < SHORTEST_SECONDS * self.rate:
             detail = f"lasts {self.seconds:.3f} s, and the features need {SHORTEST_SECONDS} s"
             return Unusable("too_short", detail)
+        peak = max(-self._low, self._high)
+        if peak > UNSCALED_PEAK and self._past_full_scale > UNSCALED_SHARE * self.frames:
+            return Unusable(
+                "unscaled",
+                f"holds floats up to {peak:,.0f} where full scale is 1, as if integers were saved "
+                "without scaling; divide them by their range, such as 32,768",
+            )
         if self._high - self._low <= SILENT_RANGE:
             return Unusable("silent", "is digital silence")
         return None

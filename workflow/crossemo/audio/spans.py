@@ -6,7 +6,7 @@ and the audit both read through here, with different listeners, and so agree on 
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Generic, Protocol, TypeVar
 
@@ -23,6 +23,8 @@ LONGEST_RECORDING_HOURS = 24
 FORGIVEN_SECONDS = 0.05
 
 Result = TypeVar("Result", covariant=True)
+# A path and, for audio within a table, its column and row.
+Source = tuple[str, str | None, int | None]
 
 
 class Listener(Protocol[Result]):
@@ -52,15 +54,16 @@ def listen(
     clips: Clips, new_listener: Callable[[Levels], Listener[Result]]
 ) -> Iterator[tuple[str, list[Result] | Unusable]]:
     """Per item a result for each of its spans, or why one of them cannot be used."""
-    files: dict[str, dict[Span, list[str]]] = defaultdict(lambda: defaultdict(list))
+    files: dict[Source, dict[Span, list[str]]] = defaultdict(lambda: defaultdict(list))
     for item, spans in clips.items():
         for span in dict.fromkeys(spans):
-            files[span.path][span].append(item)
+            files[span.path, span.column, span.row][span].append(item)
     waiting: dict[str, dict[Span, Result]] = {item: {} for item in clips}
     wanted = {item: len(set(spans)) for item, spans in clips.items()}
     seconds: dict[str, float] = defaultdict(float)
-    for path, owners in files.items():
-        for span, outcome in _read_file(path, dict.fromkeys(owners), new_listener):
+    for source, content in _contents(files):
+        owners = files[source]
+        for span, outcome in _read_file(content, dict.fromkeys(owners), new_listener):
             for item in filter(waiting.__contains__, owners[span]):
                 if isinstance(outcome, Unusable):
                     del waiting[item]
@@ -76,13 +79,31 @@ def listen(
                     yield item, [results[span] for span in clips[item]]
 
 
+def _contents(sources: Iterable[Source]) -> Iterator[tuple[Source, str | bytes | AudioFault]]:
+    """What to open for each source. All the cells of one table are read in one pass."""
+    tables: dict[tuple[str, str], list[int]] = defaultdict(list)
+    for path, column, row in sources:
+        if column is None or row is None:
+            yield (path, column, row), path
+        else:
+            tables[path, column].append(row)
+    for (path, column), rows in tables.items():
+        from crossemo.audio.embedded import read_cells
+
+        yield from (((path, column, row), cell) for row, cell in read_cells(path, column, rows))
+
+
 def _read_file(
-    path: str, unread: dict[Span, int | None], new_listener: Callable[[Levels], Listener[Result]]
+    content: str | bytes | AudioFault,
+    unread: dict[Span, int | None],
+    new_listener: Callable[[Levels], Listener[Result]],
 ) -> Iterator[tuple[Span, _Heard[Result] | Unusable]]:
-    """`unread` holds the channel to take for each span; None takes the mean."""
+    """`unread` holds, for each span whose channels cancel, the one to take in place of the mean."""
     cancelling: dict[Span, int | None] = {}
     try:
-        with open_recording(path) as stream:
+        if isinstance(content, AudioFault):
+            raise content
+        with open_recording(content) as stream:
             _check_limits(stream)
             for span, outcome in _cut(stream, dict(unread), new_listener):
                 del unread[span]
@@ -97,7 +118,7 @@ def _read_file(
     except AudioFault as fault:
         yield from ((span, fault.unusable) for span in unread)
     if cancelling:
-        yield from _read_file(path, cancelling, new_listener)
+        yield from _read_file(content, cancelling, new_listener)
 
 
 def _check_limits(stream: Stream) -> None:
@@ -127,11 +148,16 @@ def _cut(
         while ahead and (first := round((ahead[-1].start or 0) * stream.rate)) < end:
             span = ahead.pop()
             last = math.inf if span.end is None else round(span.end * stream.rate)
-            levels = Levels(stream.rate, stream.channels, channels[span])
+            levels = Levels(
+                stream.rate, stream.channels if span.channel is None else 1, channels[span]
+            )
             active.append(_Cut(span, first, last, levels, new_listener(levels)))
         cuts, active = active, []
         for cut in cuts:
             part = block[max(cut.first - position, 0) : int(min(cut.last, end)) - position]
+            # A recording that was split into a file per channel keeps its sheet.
+            if cut.span.channel is not None and stream.channels > 1:
+                part = np.ascontiguousarray(part[:, cut.span.channel, None])
             if len(part) and (mono := cut.levels.mix(part)) is not None:
                 cut.listener.hear(mono, part)
                 if cut.last > end:
@@ -150,13 +176,17 @@ def _refuse_unheard(span: Span, stream: Stream) -> Unusable | None:
     start, end = span.start or 0, math.inf if span.end is None else span.end
     if not 0 <= start <= end:
         return Unusable("span_outside", "starts before the file, or ends before it starts")
+    if 1 < stream.channels <= (span.channel or 0):
+        return Unusable("span_outside", f"is not among the file's {stream.channels} channels")
     if min(end, stream.declared_seconds or 0) - start > LONGEST_HOURS * 3600:
         return TOO_LONG
     return None
 
 
 def _name(span: Span) -> str:
+    name = span.path if span.row is None else f"{span.path}, row {span.row + 1},"
+    name += "" if span.channel is None else f" (channel {span.channel})"
     if span.start is None and span.end is None:
-        return span.path
+        return name
     end = "its end" if span.end is None else f"{span.end:.10g} s"
-    return f"{span.path} from {span.start or 0:.10g} s to {end}"
+    return f"{name} from {span.start or 0:.10g} s to {end}"

@@ -47,6 +47,9 @@ class _Utterance:
     start: float
     end: float
     landmarks: np.ndarray
+    # Its column and row, if the file is a table of recordings.
+    cell: tuple[Any, ...] = ()
+    channel: int | None = None
 
 
 def same_audio(a: Table, b: Table) -> list[tuple[str, str]]:
@@ -80,24 +83,32 @@ def find_matches(tables: Sequence[Table], within_tables: bool = True) -> list[Ma
 
 
 def _parts(number: int, table: Table) -> Iterator[_Utterance]:
-    for item, spans, stored in zip(table["item"], table["spans"], table["landmarks"], strict=True):
-        landmarks, places = np.frombuffer(stored, LANDMARK), json.loads(spans)
+    for row, item in enumerate(table["item"]):
+        landmarks = np.frombuffer(table["landmarks"][row], LANDMARK)
+        places, tracks = json.loads(table["spans"][row]), _optional(table, "tracks", row)
         for index, (path, start, end) in enumerate(places):
             own = landmarks[landmarks["utterance"] == index] if len(places) > 1 else landmarks
-            yield _Utterance((number, item), path, start, end, own)
+            channel, *cell = json.loads(tracks)[index] if tracks else (None, None, None)
+            yield _Utterance((number, item), path, start, end, own, tuple(cell), channel)
+
+
+def _optional(table: Table, column: str, row: int) -> Any:
+    return table[column][row] if column in table else None
 
 
 def _overlapping_spans(
     utterances: list[_Utterance],
 ) -> Iterator[tuple[_Utterance, _Utterance, float]]:
-    running: dict[str, list[_Utterance]] = defaultdict(list)
+    running: dict[Any, list[_Utterance]] = defaultdict(list)
     for later in sorted(utterances, key=lambda utterance: utterance.start):
-        earlier = [other for other in running[later.path] if other.end > later.start]
+        earlier = [other for other in running[later.path, later.cell] if other.end > later.start]
         for other in earlier:
+            if None not in (other.channel, later.channel) and other.channel != later.channel:
+                continue
             share = _share(other, later, other.start - later.start)
             if share > 0.5 or min(other.end, later.end) - later.start > TOUCHING_SECONDS:
                 yield other, later, share
-        running[later.path] = [*earlier, later]
+        running[later.path, later.cell] = [*earlier, later]
 
 
 def _alike_in_sound(utterances: list[_Utterance]) -> Iterator[tuple[_Utterance, _Utterance, float]]:

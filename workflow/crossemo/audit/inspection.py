@@ -50,6 +50,8 @@ _NOTHING: dict[str, Any] = {
     "channels_cancel": False,
     # JSON: each utterance's real path, start and end.
     "spans": "[]",
+    # JSON: each utterance's channel, and its column and row within its file. Empty if none has any.
+    "tracks": "",
     "landmarks": b"",
 }
 
@@ -60,7 +62,7 @@ def _unusable(why: Unusable) -> dict[str, Any]:
 
 def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
     levels = [utterance.levels for utterance in utterances]
-    places, marks = [], b""
+    places, marks, tracks = [], b"", [(span.channel, span.column, span.row) for span in spans]
     for number, (span, utterance) in enumerate(zip(spans, utterances, strict=True)):
         start = span.start or 0
         places.append((os.path.realpath(span.path), start, start + utterance.levels.seconds))
@@ -79,6 +81,7 @@ def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
         ),
         "channels_cancel": any(level.channel is not None for level in levels),
         "spans": json.dumps(places),
+        "tracks": json.dumps(tracks) if any(set(track) != {None} for track in tracks) else "",
         "landmarks": marks,
     }
 
