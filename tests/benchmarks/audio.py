@@ -2,7 +2,7 @@
 
 PYTHONPATH=tests python tests/benchmarks/audio.py recording
 PYTHONPATH=tests python tests/benchmarks/audio.py scale
-PYTHONPATH=tests python tests/benchmarks/audio.py copies FOLDER_OF_CORPORA
+PYTHONPATH=tests python tests/benchmarks/audio.py copies FOLDER_OF_CORPORA [PART_OF_A_FORM'S_NAME]
 """
 
 import json
@@ -10,6 +10,7 @@ import resource
 import sys
 import tempfile
 import time
+from itertools import permutations
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,10 +22,11 @@ from crossemo.audio.decode import read_items
 from crossemo.audit.duplicates import find_matches, same_audio
 from crossemo.audit.inspection import inspect_clips
 from crossemo.audit.landmarks import LANDMARK
+from crossemo.audit.sketches import SKETCH_BYTES
 from recordings import encode, resampled, steps, voice, write
 
 HOURS, SPANS, RATE = 2, 2_000, 48_000
-COPIES_PER_CORPUS = 25
+COPIES_PER_CORPUS = 50
 # Each takes a path and float samples at `RATE`.
 FORMS = {
     "8 kHz": lambda path, x: write(path, resampled(x, RATE, 8_000), 8_000),
@@ -36,6 +38,13 @@ FORMS = {
     "AAC, 64 kbit/s": lambda path, x: encode(path, x, RATE, "ipod", "aac"),
     "Opus, 32 kbit/s": lambda path, x: encode(path, x, RATE, "ogg", "libopus", bit_rate=32_000),
     "Opus, 16 kbit/s": lambda path, x: encode(path, x, RATE, "ogg", "libopus", bit_rate=16_000),
+    "noise at 10 dB": lambda path, x: write(path, noisy(at_16_khz(x), 10)),
+    "noise at 0 dB": lambda path, x: write(path, noisy(at_16_khz(x), 0)),
+    "noise at -10 dB": lambda path, x: write(path, noisy(at_16_khz(x), -10)),
+    "noise at 10 dB, delayed": lambda path, x: write(path, noisy(at_16_khz(np.pad(x, 12_345)), 10)),
+    "noise at 10 dB, MP3": lambda path, x: encode(
+        path, noisy(at_16_khz(x), 10), 16_000, "mp3", "libmp3lame"
+    ),
 }
 
 
@@ -76,7 +85,9 @@ def match_random(corpora, items):
         landmarks["seconds"] = np.arange(15) / 4
         landmarks["bits"] = random.integers(2**64, size=(items, 15, 4), dtype=np.uint64)
         spans = [json.dumps([(f"{corpus}/{n}", 0, 4)]) for n in range(items)]
-        tables.append({"item": spans, "spans": spans, "landmarks": list(map(bytes, landmarks))})
+        sketches = [random.bytes(SKETCH_BYTES) for _ in spans]
+        heard = {"landmarks": list(map(bytes, landmarks)), "sketches": sketches}
+        tables.append({"item": [f"{corpus}_{n}" for n in range(items)], "spans": spans} | heard)
     find_matches(tables)
 
 
@@ -85,8 +96,21 @@ def scale(_):
         measure(f"search {corpora} x {items:,} clips", match_random, corpora, items)
 
 
-def copies(folder, corpora):
-    random, clips, chosen = np.random.default_rng(0), {}, []
+def noisy(x, decibels, seed=0):
+    """With white noise, at this ratio of the whole clip's power to the noise's."""
+    noise = np.random.default_rng([seed, len(x)]).normal(
+        0, x.std() * 10 ** (-decibels / 20), len(x)
+    )
+    return ((x + noise) / 4).astype(np.float32)
+
+
+def at_16_khz(x):
+    """Noise is added after this, since at a higher rate less of it falls on the speech."""
+    return resampled(x, RATE, 16_000)
+
+
+def copies(folder, corpora, forms=""):
+    random, clips, chosen = np.random.default_rng(1), {}, []
     for corpus in sorted(Path(corpora).iterdir()):
         files = sorted(map(str, corpus.rglob("*.wav")))
         clips |= {file: [Span(file)] for file in files}
@@ -96,16 +120,28 @@ def copies(folder, corpora):
     inspected, matches = time.process_time(), find_matches([table])
     print(f"inspect {len(clips):,} clips: {inspected - started:.1f} CPU s")
     print(f"search them: {time.process_time() - inspected:.1f} CPU s", *matches, sep="\n")
+    twins = {pair for m in matches for pair in permutations([m.first[1], m.second[1]])}
+    unusable = {item for item, why in zip(table["item"], table["problem"], strict=True) if why}
+    chosen = [file for file in chosen if file not in unusable]
     sounds = {file: soundfile.read(file, dtype="float32", always_2d=True) for file in chosen}
     sounds = {file: resampled(x.mean(axis=1), rate, RATE) for file, (x, rate) in sounds.items()}
     short = {file for file, x in sounds.items() if len(x) < 1.5 * RATE}
     for form, save in FORMS.items():
-        paths = {file: save(folder / str(n), x) for n, (file, x) in enumerate(sounds.items())}
-        pairs = same_audio(inspect_clips({k: [Span(str(v))] for k, v in paths.items()}), table)
+        if forms not in form:
+            continue
+        saved = {
+            str(n): [Span(str(save(folder / str(n), sounds[f])))] for n, f in enumerate(chosen)
+        }
+        heard = inspect_clips(saved)
+        originals = [chosen[int(n)] for n in heard["item"]]
+        pairs = {(chosen[int(n)], file) for n, file in same_audio(heard, table)}
+        named = set(same_audio(heard | {"item": originals}, table))
         found = {copy for copy, original in pairs if copy == original}
         print(
             f"{form}: {len(found - short)} of {len(sounds) - len(short)} from 1.5 s,",
-            f"{len(found & short)} of {len(short)} shorter, {len(pairs) - len(found)} other pairs",
+            f"{len(found & short)} of {len(short)} shorter,",
+            f"{sum(a == b for a, b in named)} of {len(sounds)} under their own names,",
+            f"{sum(a != b for a, b in (pairs | named) - twins)} other pairs",
             flush=True,
         )
 

@@ -153,3 +153,65 @@ def test_time_grows_about_linearly():
         return time.process_time() - started
 
     assert seconds_for(50_000) < 30 * seconds_for(5_000)
+
+
+def noisy(sound, decibels, seed=0):
+    noise = np.random.default_rng(seed).normal(0, sound.std() * 10 ** (-decibels / 20), len(sound))
+    return (sound + noise) / 8
+
+
+@pytest.mark.parametrize(("decibels", "delay"), [(10, 0), (0, 0), (10, 1_234)])
+def test_a_noisy_copy_of_real_speech_is_found_under_another_name(emodb, tmp_path, decibels, delay):
+    files, table = emodb
+    chosen = list(files)[::20]
+    sounds = [np.pad(soundfile.read(files[item])[0], delay) for item in chosen]
+    copies = {n: write(tmp_path / str(n), noisy(x, decibels, n)) for n, x in enumerate(sounds)}
+    found = {chosen[int(copy)]: original for copy, original in same_audio(inspect(copies), table)}
+    assert all(copy == original for copy, original in found.items())
+    assert len(found) >= (0.95 if decibels else 0.8) * len(chosen)
+
+
+@pytest.mark.parametrize("fixed_length", [False, True])
+def test_names_and_lengths_give_away_a_copy_that_is_mostly_noise(tmp_path, fixed_length):
+    def corpus(name, sounds):
+        cut = [x[:12_000] if fixed_length else x for x in sounds]
+        return inspect(
+            {f"{name}/{n}.wav": write(tmp_path / f"{name}{n}", x) for n, x in enumerate(cut)}
+        )
+
+    sounds = takes(12)
+    clean, copy = (
+        corpus("clean", sounds),
+        corpus("copy", [noisy(x, -12, n) for n, x in enumerate(sounds)]),
+    )
+    expected = sorted((f"clean/{n}.wav", f"copy/{n}.wav") for n in range(12))
+    assert same_audio(clean, copy) == expected
+    assert same_audio(clean, copy | {"item": [f"x{n}" for n in range(12)]}) == []
+    assert same_audio(clean, corpus("other", takes(12, seed=1))) == []
+    both = {column: clean[column] + copy[column] for column in clean}
+    assert [(m.first[1], m.second[1]) for m in find_matches([both])] == expected
+
+
+def test_a_hum_under_every_clip_makes_no_duplicates(tmp_path):
+    hum = 0.3 * np.sin(2 * np.pi * 250 * np.arange(12_000) / 16_000)
+    sounds = [hum + sound[:12_000] / 10 for sound in takes(6)]
+    table = inspect({n: write(tmp_path / str(n), sound) for n, sound in enumerate(sounds)})
+    assert same_audio(table, table) == []
+
+
+def test_a_user_overrules_a_likeness_but_not_the_same_samples(tmp_path):
+    [sound] = takes(1)
+    forms = {"a": sound, "noisy": noisy(sound, 10), "same": sound}
+    table = inspect({name: write(tmp_path / name, x) for name, x in forms.items()})
+    assert len(find_matches([table])) == 3
+    matches = find_matches([table | {"distinct": [True, False, False]}])
+    assert [(m.first[1], m.second[1]) for m in matches] == [("a", "same"), ("noisy", "same")]
+
+
+def test_the_two_sides_of_a_call_are_not_the_same_audio(tmp_path):
+    path = str(write(tmp_path / "call", np.stack([x[:12_000] for x in takes(2)], axis=1)))
+    table = inspect_clips({str(side): [Span(path, channel=side)] for side in (0, 1, None)})
+    assert [(m.first[1], m.second[1]) for m in find_matches([table])] == [
+        ("0", "None"),
+        ("1", "None"),
+    ]

@@ -1,19 +1,21 @@
 """Finds items that hold the same audio, whole or in part, in the tables of `inspect_clips`."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, combinations, product
 from typing import Any
 
 import numpy as np
 
+from crossemo.audit import sketches
+from crossemo.audit.heard import Pairs, Table, Utterance, utterances_in
 from crossemo.audit.landmarks import LANDMARK
+from crossemo.audit.namesakes import SAME_LENGTH_SECONDS, namesakes
 from crossemo.audit.neighbours import distance, near_pairs
 from crossemo.errors import InputError
 
-Table = Mapping[str, Any]
+__all__ = ["Match", "Table", "find_matches", "same_audio"]
 
 # A landmark in step counts by how much nearer than `TELLING` it is. Different takes of one
 # sentence by one speaker come as near as 0.42, so a single landmark must be far nearer than that.
@@ -22,6 +24,8 @@ ENOUGH_EVIDENCE = 0.16
 # A held tone is like any other of its pitch, so only a nearly exact match tells anything.
 TELLING_IF_STEADY = 0.1
 SHIFT_SECONDS = 0.012
+# The correlation of two sketches. Different takes reach 0.5 as they stand, and 0.75 at some delay.
+NOISY_COPY, NEARLY_EXACT = 0.7, 0.87
 # Spans of one file may touch by this much, as neighbouring turns do.
 TOUCHING_SECONDS = 0.1
 # Pairs grow with the square of the number of copies.
@@ -40,18 +44,6 @@ class Match:
     share: float
 
 
-@dataclass(frozen=True)
-class _Utterance:
-    owner: tuple[int, str]
-    path: str
-    start: float
-    end: float
-    landmarks: np.ndarray
-    # Its column and row, if the file is a table of recordings.
-    cell: tuple[Any, ...] = ()
-    channel: int | None = None
-
-
 def same_audio(a: Table, b: Table) -> list[tuple[str, str]]:
     """Sorted pairs of an item of `a` and one of `b`. If `a is b`, each pair comes both ways.
 
@@ -66,9 +58,20 @@ def same_audio(a: Table, b: Table) -> list[tuple[str, str]]:
 
 def find_matches(tables: Sequence[Table], within_tables: bool = True) -> list[Match]:
     """Every pair of items that share audio, once and in order."""
-    utterances = [part for number, table in enumerate(tables) for part in _parts(number, table)]
+    utterances = [
+        part for number, table in enumerate(tables) for part in utterances_in(number, table)
+    ]
     shares: dict[tuple[tuple[int, str], tuple[int, str]], float] = {}
-    found = chain(_overlapping_spans(utterances), _alike_in_sound(utterances))
+    # Exact copies are searched for once, or a file saved a thousand times would cost a million.
+    copies: dict[bytes, list[Utterance]] = defaultdict(list)
+    for utterance in utterances:
+        if len(utterance.landmarks):
+            copies[utterance.landmarks.tobytes()].append(utterance)
+    groups = list(copies.values())
+    exact = ((one, other, 1.0) for group in groups for one, other in combinations(group, 2))
+    likely = chain(_alike_in_sound(groups), namesakes(utterances))
+    not_overruled = (pair for pair in likely if not (pair[0].distinct or pair[1].distinct))
+    found = chain(_overlapping_spans(utterances), exact, not_overruled)
     for count, (one, other, share) in enumerate(found):
         if count > MOST_PAIRS + PAIRS_PER_UTTERANCE * len(utterances):
             raise InputError(
@@ -82,24 +85,10 @@ def find_matches(tables: Sequence[Table], within_tables: bool = True) -> list[Ma
     return [Match(*owners, shares[owners]) for owners in sorted(shares)]
 
 
-def _parts(number: int, table: Table) -> Iterator[_Utterance]:
-    for row, item in enumerate(table["item"]):
-        landmarks = np.frombuffer(table["landmarks"][row], LANDMARK)
-        places, tracks = json.loads(table["spans"][row]), _optional(table, "tracks", row)
-        for index, (path, start, end) in enumerate(places):
-            own = landmarks[landmarks["utterance"] == index] if len(places) > 1 else landmarks
-            channel, *cell = json.loads(tracks)[index] if tracks else (None, None, None)
-            yield _Utterance((number, item), path, start, end, own, tuple(cell), channel)
-
-
-def _optional(table: Table, column: str, row: int) -> Any:
-    return table[column][row] if column in table else None
-
-
 def _overlapping_spans(
-    utterances: list[_Utterance],
-) -> Iterator[tuple[_Utterance, _Utterance, float]]:
-    running: dict[Any, list[_Utterance]] = defaultdict(list)
+    utterances: list[Utterance],
+) -> Pairs:
+    running: dict[Any, list[Utterance]] = defaultdict(list)
     for later in sorted(utterances, key=lambda utterance: utterance.start):
         earlier = [other for other in running[later.path, later.cell] if other.end > later.start]
         for other in earlier:
@@ -111,17 +100,31 @@ def _overlapping_spans(
         running[later.path, later.cell] = [*earlier, later]
 
 
-def _alike_in_sound(utterances: list[_Utterance]) -> Iterator[tuple[_Utterance, _Utterance, float]]:
-    # Exact copies are searched for once, or a file saved a thousand times would cost a million.
-    copies: dict[bytes, list[_Utterance]] = defaultdict(list)
-    for utterance in utterances:
-        if len(utterance.landmarks):
-            copies[utterance.landmarks.tobytes()].append(utterance)
-    groups = list(copies.values())
-    for group in groups:
-        yield from ((one, other, 1.0) for one, other in combinations(group, 2))
-    landmarks = np.frombuffer(b"".join(copies), LANDMARK)
-    owners = np.repeat(np.arange(len(groups)), [len(group[0].landmarks) for group in groups])
+def _alike_in_sound(groups: list[list[Utterance]]) -> Pairs:
+    firsts = [group[0] for group in groups]
+    # The landmarks also tell how much two utterances share, so their answer stands.
+    shares = dict.fromkeys(_by_sketches(firsts), 1.0) | dict(_by_landmarks(firsts))
+    for (i, j), share in shares.items():
+        yield from ((one, other, share) for one, other in product(groups[i], groups[j]))
+
+
+def _by_sketches(utterances: list[Utterance]) -> Iterator[tuple[int, int]]:
+    rows = sketches.as_rows([utterance.sketch for utterance in utterances])
+    left, right = sketches.candidates(rows)
+    aligned, delayed = sketches.likeness(rows[left], rows[right])
+    for pair in np.flatnonzero(delayed >= NOISY_COPY):
+        one, other = utterances[left[pair]], utterances[right[pair]]
+        same_length = abs(one.seconds - other.seconds) <= SAME_LENGTH_SECONDS
+        # Some delay makes any two held sounds of one pitch alike.
+        steady = one.landmarks["steady"][0] and other.landmarks["steady"][0]
+        in_step = same_length and aligned[pair] >= (NEARLY_EXACT if steady else NOISY_COPY)
+        if in_step or (not steady and delayed[pair] >= NEARLY_EXACT):
+            yield int(left[pair]), int(right[pair])
+
+
+def _by_landmarks(utterances: list[Utterance]) -> Iterator[tuple[tuple[int, int], float]]:
+    landmarks = np.frombuffer(b"".join(one.landmarks.tobytes() for one in utterances), LANDMARK)
+    owners = np.repeat(np.arange(len(utterances)), [len(one.landmarks) for one in utterances])
     left, right = near_pairs(np.ascontiguousarray(landmarks["bits"]))
     shifts = landmarks["seconds"][right] - landmarks["seconds"][left]
     tried, found = set(), set()
@@ -130,13 +133,12 @@ def _alike_in_sound(utterances: list[_Utterance]) -> Iterator[tuple[_Utterance, 
         if i == j or (i, j) in found or attempt in tried:
             continue
         tried.add(attempt)
-        if _agree(groups[i][0], groups[j][0], shift):
+        if _agree(utterances[i], utterances[j], shift):
             found.add((i, j))
-            share = _share(groups[i][0], groups[j][0], shift)
-            yield from ((one, other, share) for one, other in product(groups[i], groups[j]))
+            yield (int(i), int(j)), _share(utterances[i], utterances[j], shift)
 
 
-def _agree(one: _Utterance, other: _Utterance, shift: float) -> bool:
+def _agree(one: Utterance, other: Utterance, shift: float) -> bool:
     """Whether the two sound the same where they overlap, if `one` starts `shift` into `other`.
 
     Half of the landmarks there must match: fewer may be a jingle that every clip has.
@@ -148,13 +150,12 @@ def _agree(one: _Utterance, other: _Utterance, shift: float) -> bool:
     steady = one.landmarks["steady"][0] and other.landmarks["steady"][0]
     telling = distances[in_step & (distances < (TELLING_IF_STEADY if steady else TELLING))]
     overlapping = min(
-        np.sum((times > 0) & (times < other.end - other.start)),
-        np.sum((other_times > shift) & (other_times < shift + one.end - one.start)),
+        np.sum((times > 0) & (times < other.seconds)),
+        np.sum((other_times > shift) & (other_times < shift + one.seconds)),
     )
     return bool(np.sum(TELLING - telling) >= ENOUGH_EVIDENCE and len(telling) >= overlapping / 2)
 
 
-def _share(one: _Utterance, other: _Utterance, shift: float) -> float:
-    seconds, other_seconds = one.end - one.start, other.end - other.start
-    common = min(shift + seconds, other_seconds) - max(shift, 0)
-    return common / min(seconds, other_seconds)
+def _share(one: Utterance, other: Utterance, shift: float) -> float:
+    common = min(shift + one.seconds, other.seconds) - max(shift, 0)
+    return common / min(one.seconds, other.seconds)

@@ -13,6 +13,7 @@ from crossemo.audio.levels import Levels
 from crossemo.audio.spans import listen
 from crossemo.audio.stream import Unusable
 from crossemo.audit import landmarks
+from crossemo.audit.sketches import make_sketch
 
 # A channel this far below the loudest (40 dB) carries no speech.
 SILENT_CHANNEL = 1e-4
@@ -25,6 +26,7 @@ class _Utterance:
     levels: Levels
     clipped_samples: int
     landmarks: np.ndarray
+    sketch: bytes
 
 
 def inspect_clips(clips: Clips) -> dict[str, list[Any]]:
@@ -53,6 +55,7 @@ _NOTHING: dict[str, Any] = {
     # JSON: each utterance's channel, and its column and row within its file. Empty if none has any.
     "tracks": "",
     "landmarks": b"",
+    "sketches": b"",
 }
 
 
@@ -83,6 +86,7 @@ def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
         "spans": json.dumps(places),
         "tracks": json.dumps(tracks) if any(set(track) != {None} for track in tracks) else "",
         "landmarks": marks,
+        "sketches": b"".join(utterance.sketch for utterance in utterances),
     }
 
 
@@ -102,8 +106,9 @@ class _Inspector:
     def finish(self) -> _Utterance:
         self._keep(self._soxr.resample_chunk(np.empty(0, np.float32), last=True))
         self._emphasised += self._margin
-        found = landmarks.find_landmarks(np.frombuffer(self._emphasised, np.float32))
-        return _Utterance(self._levels, self._clipped, found)
+        samples = np.frombuffer(self._emphasised, np.float32)
+        found = landmarks.find_landmarks(samples)
+        return _Utterance(self._levels, self._clipped, found, make_sketch(samples))
 
     def _keep(self, samples: np.ndarray) -> None:
         joined = np.concatenate([self._last, samples])
