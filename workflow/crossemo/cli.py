@@ -22,6 +22,10 @@ def main() -> None:
     )
     _add_predict(commands)
     if sys.argv[1:2] == ["run"]:
+        try:
+            check_config_files(sys.argv[2:])
+        except InputError as error:
+            sys.exit(f"crossemo: {error}")
         os.execv(sys.executable, snakemake_command(sys.argv[2:]))
     arguments = parser.parse_args()
     # The workers take the cores. Idle BLAS threads in this process would spin on them.
@@ -62,6 +66,24 @@ def _add_predict(commands: Any) -> None:
     )
     predict.add_argument("--jobs", type=int, help="worker processes (default: one per core)")
     predict.add_argument("--quiet", action="store_true", help="no progress or model summary")
+
+
+def check_config_files(arguments: list[str]) -> None:
+    """Snakemake parses them before any rule of ours can, and blames every fault on tabs."""
+    # Imported here, so that `predict` need not wait for YAML.
+    from crossemo.config_file import ENDINGS, check_spelling
+
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--configfile", "--configfiles", nargs="*", type=Path, default=[])
+    files = parser.parse_known_args(arguments)[0].configfile
+    for file in files[1:]:
+        if file.suffix.lower() not in ENDINGS and (not file.is_file() or "results" in file.parts):
+            raise InputError(
+                f"--configfile takes every word after it as a file, and {file} is no config. "
+                f"A target goes first: crossemo run {file} --configfile {files[0]}"
+            )
+    for file in files:
+        check_spelling(file)
 
 
 def snakemake_command(arguments: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Words pydantic's findings about a config for the person who wrote it."""
 
+import reprlib
 from typing import Any
 
 from crossemo.errors import unknown
@@ -19,9 +20,11 @@ def explain(error: Any) -> str:
     elif error["type"] == "missing":
         cause = "this key is needed"
     elif error["type"] in ("model_type", "dict_type", "union_tag_not_found"):
-        cause = f"expected keys and values, as in {{key: value}}, not {error['input']!r}"
+        cause = (
+            f"expected keys and values, as in {{key: value}}, not {reprlib.repr(error['input'])}"
+        )
     else:
-        cause = f"{error['msg'].lower()}, not {error['input']!r}"
+        cause = f"{error['msg'].lower()}, not {reprlib.repr(error['input'])}"
     return f"config, {'.'.join(place)}: {cause}" if place else f"config: {cause}"
 
 

@@ -227,12 +227,29 @@ def test_the_tables_hold_every_finding_and_count_what_is_left_out(tmp_path):
     ]
 
 
-def test_the_list_of_unusable_items_is_whole_and_harmless(tmp_path):
+def test_a_wrong_path_is_one_harmless_message(tmp_path):
     clips = {f"{n:03}": [Span(f"gone\x1b[2J{n}.wav")] for n in range(300)}
     clips["300"] = [Span(str(write(tmp_path / "a.wav", np.stack([voice(), -voice()], axis=1))))]
     result = audit({"a": (inspect_clips(clips), corpus("a", 301)[1])}, unusable="stop")
     text = list_unusable(result)
-    assert text.count("missing: gone\\x1b[2J") == 300
+    assert "missing: 300 of its 301 items; for one, gone\\x1b[2J0.wav does not exist" in text
+    assert "`path`" in text
+    assert len(text.splitlines()) == 5
     assert "`unusable: leave_out`" in text
     assert "Unusable, so a run stops:\n  missing: a (300 items)" in summarise(result)
     assert "channels_cancel: a (1 item)" in summarise(result)
+
+
+@pytest.mark.parametrize(
+    ("code", "count", "expected"),
+    [
+        ("missing", 15, "missing: 5 more, which audit.csv lists"),
+        ("silent", 40, "silent: 30 more"),
+        ("span_outside", 40, "`columns: {start: null}`"),
+    ],
+)
+def test_many_unusable_items_make_a_short_list(code, count, expected):
+    faults = every(code, count)
+    text = list_unusable(audit({"a": corpus("a", problem=faults, detail=faults)}))
+    assert expected in text
+    assert len(text.splitlines()) <= 14

@@ -27,7 +27,12 @@ def zipped(members):
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        """Give the next answer, and the last one for ever: a status, or a body and its length."""
+        """Give the next answer, and the last one for ever: a status, or a body and its length.
+
+        Like Zenodo, it refuses a client that does not name itself.
+        """
+        if not self.headers["User-Agent"].startswith("crossemo"):
+            return self.send_error(403)
         answers = self.server.answers
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         if isinstance(answer, int):

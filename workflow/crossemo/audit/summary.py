@@ -8,6 +8,12 @@ from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE, Audit, Fin
 from crossemo.wording import counted, some_of
 
 ADVICE = "Mend or replace them, or add `unusable: leave_out` to the config to run without them."
+MOST_LISTED = 10
+IF_MOST = {
+    "missing": "Set the corpus's `path` to the folder that the sheet's file names start from.",
+    "span_outside": "If the files are cut already, say `columns: {start: null}`. If the times are "
+    "not seconds, set `time_unit`.",
+}
 
 
 def summarise(audit: Audit) -> str:
@@ -15,15 +21,30 @@ def summarise(audit: Audit) -> str:
 
 
 def list_unusable(audit: Audit) -> str:
-    """Every unusable item, and what to do about them."""
+    """The unusable items, some of each kind, and what to do about them."""
     unusable = audit.of_kind(UNUSABLE)
     lines = [f"{counted(len(unusable), 'item')} cannot be used:"]
     for corpus, findings in groupby(unusable, lambda finding: finding.corpus):
         lines.append(f"  corpus {corpus}")
+        kinds = defaultdict(list)
         for finding in findings:
-            item = "" if finding.item in finding.detail else f" (item {finding.item})"
-            lines.append(f"    {finding.finding}: {finding.detail}{item}")
+            kinds[finding.finding].append(finding)
+        for code, own in sorted(kinds.items()):
+            lines += [f"    {line}" for line in _of_one_kind(code, own, audit.items[corpus])]
     return "\n".join(map(_printable, [*lines, ADVICE]))
+
+
+def _of_one_kind(code: str, findings: list[Finding], items: int) -> Iterator[str]:
+    # Where most of a corpus has one fault, the cause is in its config.
+    if code in IF_MOST and len(findings) > max(items / 2, 1):
+        yield f"{code}: {len(findings):,} of its {items:,} items; for one, {findings[0].detail}"
+        yield IF_MOST[code]
+        return
+    for finding in findings[:MOST_LISTED]:
+        item = "" if finding.item in finding.detail else f" (item {finding.item})"
+        yield f"{code}: {finding.detail}{item}"
+    if len(findings) > MOST_LISTED:
+        yield f"{code}: {len(findings) - MOST_LISTED:,} more, which audit.csv lists"
 
 
 def _summary(audit: Audit) -> Iterator[str]:

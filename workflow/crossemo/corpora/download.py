@@ -21,6 +21,8 @@ RETRIES = 3
 # How long a server may stay silent. One that zips on request takes a while to begin.
 TIMEOUT_SECONDS = 120
 CHUNK_BYTES = 2**18
+# Zenodo refuses a client that goes by the name of its library.
+HEADERS = {"User-Agent": "crossemo (a workflow for speech emotion research)"}
 log = logging.getLogger(__name__)
 
 
@@ -81,7 +83,9 @@ def _fetch(source: Download, work: Path) -> Path:
 
 def _attempt(*arguments: Any) -> None:
     with _Progress(unit="B", unit_scale=True, mininterval=1) as progress:
-        pooch.HTTPDownloader(progress, CHUNK_BYTES, timeout=TIMEOUT_SECONDS)(*arguments)
+        pooch.HTTPDownloader(progress, CHUNK_BYTES, timeout=TIMEOUT_SECONDS, headers=HEADERS)(
+            *arguments
+        )
 
 
 def _unpack(file: Path, source: Download, folder: Path) -> None:
