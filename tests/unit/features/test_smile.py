@@ -106,3 +106,68 @@ def test_a_broken_config_is_named_with_its_cause(tmp_path):
 def test_a_level_of_frames_is_refused_as_a_feature_set():
     with pytest.raises(InputError, match="functionals"):
         extract(OpenSmileSet(opensmile="is09", level="lld"), voice())
+
+
+STOCK = """\
+[componentInstances:cComponentManager]
+instance[dataMemory].type=cDataMemory
+instance[in].type=cWaveSource
+instance[frames].type=cFramer
+instance[level].type=cEnergy
+instance[stats].type=cFunctionals
+instance[out].type=cCsvSink
+/*
+[gone:cNothing]
+*/
+[in:cWaveSource]
+writer.dmLevel=audio
+filename=\\cm[inputfile(I){test.wav}:audio]
+[frames:cFramer]
+reader.dmLevel=audio
+writer.dmLevel=frames
+frameSize=0.025
+frameStep=0.010
+[level:cEnergy]
+reader.dmLevel=frames
+writer.dmLevel=level
+\\{\\cm[bufferModeConf{../shared/BufferMode.conf.inc}:the buffer]}
+rms=1
+log=0
+[stats:cFunctionals]
+reader.dmLevel=level
+writer.dmLevel=summary
+frameMode=full
+functionalsEnabled=Means
+[out:cCsvSink]
+reader.dmLevel=summary
+filename=\\cm[csvoutput{output.csv}:table]
+"""
+CRASHING = """\
+[componentInstances:cComponentManager]
+instance[x].type=cPitchSmootherViterbi
+[x:cPitchSmootherViterbi]
+reader.dmLevel=level
+reader2.dmLevel=level
+writer.dmLevel=smoothed
+"""
+
+
+def test_a_config_with_its_own_source_and_sink_runs_and_writes_nothing(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "stock.conf").write_text(STOCK)
+    clips = [("loud", [voice()]), ("quiet", [voice() // 2])]
+    matrix = smile.extract(OpenSmileSet(opensmile="stock.conf").resolved(), clips)
+    rms = np.sqrt(np.mean(np.square(voice()[:15_920].reshape(-1, 80) / 32_768), axis=1)).mean()
+    means = matrix.values[:, matrix.names.index("pcm_RMSenergy_amean")]
+    np.testing.assert_allclose(means, [rms, rms / 2], rtol=0.05)
+    assert [path.name for path in tmp_path.iterdir()] == ["stock.conf"]
+    with pytest.raises(InputError, match="unknown level 'sumary'; the nearest is 'summary'"):
+        extract(OpenSmileSet(opensmile="stock.conf", level="sumary"), voice())
+
+
+def test_a_config_that_crashes_opensmile_is_named(tmp_path):
+    (tmp_path / "crash.conf").write_text(
+        STOCK.replace("dmLevel=frames\nwriter", "dmLevel=framse\nwriter") + CRASHING
+    )
+    with pytest.raises(InputError, match=r"crashed on the config .*crash.conf \(SIGSEGV\).*framse"):
+        extract(OpenSmileSet(opensmile=str(tmp_path / "crash.conf")), voice())

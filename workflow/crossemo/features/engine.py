@@ -15,6 +15,7 @@ import numpy as np
 from crossemo.audio.clips import SAMPLE_RATE
 from crossemo.errors import InputError
 from crossemo.features.conf_files import OWN_CONFIGS, opensmile_core
+from crossemo.features.stock_configs import fitted
 
 HTK_HEADER_BYTES = 12
 LOG_ERRORS = 1
@@ -25,8 +26,9 @@ class Engine:
     """One openSMILE config and the level that is read from it. `scratch` is an empty folder."""
 
     def __init__(self, config: Path, level: str, scratch: Path) -> None:
-        self.config, self.level, self.scratch = config, level, scratch
+        self.config, self.scratch = config, scratch
         self._own = config.parent == OWN_CONFIGS
+        self._file, self.level = (config, level) if self._own else fitted(config, level, scratch)
         self._offer(np.zeros(SAMPLE_RATE, np.int16))
         self.names = self._list_names()
         # Freeing one large block stops glibc from handing openSMILE's buffers back to the
@@ -108,7 +110,7 @@ class Engine:
         smile: int = api.smile_new()
         status = api.smile_initialize(
             smile,
-            os.fsencode(self.config),
+            os.fsencode(self._file),
             len(options),
             (ctypes.c_char_p * (len(words) + 1))(*words),
             LOG_ERRORS,
@@ -123,14 +125,17 @@ class Engine:
 
     def _check(self, status: int) -> None:
         if status:
-            log = self.scratch / "log"
-            causes = LOG_ERROR_LINE.findall(log.read_text(errors="replace")) if log.exists() else []
             raise InputError(
                 f"openSMILE cannot run {self.config} (status {status}): "
-                + "".join(f"{cause.strip()}. " for cause in causes[:2])
-                + r"A config includes \{\cm[source{?}:]} and \{\cm[sink{?}:]}, reads the level"
-                + f" 'wave' and writes the level {self.level!r}."
+                f"{logged_causes(self.scratch)}The features are its level {self.level!r}."
             )
+
+
+def logged_causes(scratch: Path) -> str:
+    """The first errors that openSMILE wrote as it started, as sentences."""
+    log = scratch / "log"
+    causes = LOG_ERROR_LINE.findall(log.read_text(errors="replace")) if log.exists() else []
+    return "".join(f"{cause.strip()}. " for cause in causes[:2])
 
 
 def _free(smile: int | None) -> None:

@@ -1,15 +1,17 @@
 """openSMILE features: one row of functionals per item, or a row per frame."""
 
+import re
 import tempfile
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crossemo.errors import InputError
-from crossemo.features.conf_files import locate
-from crossemo.features.engine import Engine
+from crossemo.features.conf_files import NAMED_SETS, locate
+from crossemo.features.engine import Engine, logged_causes
 from crossemo.storage import Matrix
 
 Signals = Iterable[tuple[str, list[np.ndarray]]]
@@ -27,12 +29,47 @@ def extract(settings: dict[str, Any], signals: Signals) -> Matrix:
                 owners.append(item)
                 yield piece
 
+    config, level = locate(settings["opensmile"]), settings["level"]
+    run = _run if settings["opensmile"] in NAMED_SETS else _run_apart
     with tempfile.TemporaryDirectory(prefix="crossemo-") as scratch:
-        engine = Engine(locate(settings["opensmile"]), settings["level"], Path(scratch))
-        rows = [one if per_frame else _one_row(engine, one) for one in engine.process(pieces())]
+        names, rows = run(config, level, Path(scratch), pieces(), bool(per_frame))
     items = [item for item, own in zip(owners, rows, strict=True) for _ in range(len(own))]
-    empty = np.empty((0, len(engine.names)), np.float32)
-    return Matrix(items, engine.names, np.concatenate([empty, *rows]))
+    empty = np.empty((0, len(names)), np.float32)
+    return Matrix(items, names, np.concatenate([empty, *rows]))
+
+
+def _run(
+    config: Path, level: str, scratch: Path, pieces: Iterable[np.ndarray], per_frame: bool
+) -> tuple[list[str], list[np.ndarray]]:
+    engine = _engine(config, level, scratch)
+    rows = [one if per_frame else _one_row(engine, one) for one in engine.process(pieces)]
+    return engine.names, rows
+
+
+def _run_apart(
+    config: Path, level: str, scratch: Path, pieces: Iterable[np.ndarray], per_frame: bool
+) -> tuple[list[str], list[np.ndarray]]:
+    """A user's config can crash the library, which would end this process without a word."""
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+    with ProcessPoolExecutor(1) as worker:
+        try:
+            names, rows = worker.submit(_run, config, level, scratch, [], per_frame).result()
+            for piece in pieces:
+                rows += worker.submit(_run, config, level, scratch, [piece], per_frame).result()[1]
+        except BrokenProcessPool as error:
+            signal = "".join(re.findall(r"\bSIG[A-Z]+", str(error))[-1:])
+            raise InputError(
+                f"openSMILE crashed on the config {config} ({signal or 'no signal'}). "
+                f"{logged_causes(scratch)}Take components out until it runs, to find the faulty one"
+            ) from None
+    return names, rows
+
+
+@lru_cache(maxsize=1)
+def _engine(config: Path, level: str, scratch: Path) -> Engine:
+    """Kept, since a worker is handed one clip at a time."""
+    return Engine(config, level, scratch)
 
 
 def _one_row(engine: Engine, values: np.ndarray) -> np.ndarray:
