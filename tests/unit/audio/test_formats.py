@@ -1,5 +1,6 @@
 import struct
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -173,3 +174,53 @@ def test_real_speech_follows_the_method(shared):
     assert len(files) > 80
     for path in files:
         np.testing.assert_array_equal(decode(path), by_the_method(*soundfile.read(path)))
+
+
+@pytest.mark.parametrize(
+    ("tail", "longer"),
+    [
+        (steps(voice(2, seed=1)).tobytes(), True),
+        (bytes(4_000) + steps(voice(seed=1)).tobytes(), True),
+        (b"LIST" + struct.pack("<I", 5_001) + b"x" * 5_001 + b"\0id3 " + bytes(4), False),
+        (b"ID3\x03\0\0" + b"x" * 5_000, False),
+        (bytes(5_000), False),
+    ],
+    ids=["speech", "a pause and speech", "chunks", "a tag", "padding"],
+)
+def test_a_wav_is_read_past_a_stale_length_but_its_tags_are_no_audio(tmp_path, tail, longer):
+    path = write(tmp_path / "a.wav", voice())
+    path.write_bytes(path.read_bytes() + tail)
+    assert decode(path).tobytes() == steps(voice()).tobytes() + tail * longer
+
+
+def test_a_gap_in_the_time_stamps_is_silence(tmp_path):
+    sound = voice(4)
+    with av.open(str(tmp_path / "a.mkv"), "w") as box:
+        track = box.add_stream("pcm_s16le", 16_000, layout="mono")
+        for start in [*range(0, 16_000, 320), *range(32_000, 64_000, 320)]:
+            frame = av.AudioFrame.from_ndarray(
+                steps(sound)[None, start : start + 320], "s16", "mono"
+            )
+            frame.sample_rate, frame.pts = 16_000, start
+            box.mux(track.encode(frame))
+    sound[16_000:32_000] = 0
+    np.testing.assert_array_equal(decode(tmp_path / "a.mkv"), steps(sound))
+
+
+def test_mp3_files_may_be_joined(tmp_path):
+    one = encode(tmp_path / "a", voice(1, 48_000), 48_000, "mp3", "libmp3lame").read_bytes()
+    (tmp_path / "a").write_bytes(one * 4)
+    assert len(decode(tmp_path / "a")) == pytest.approx(64_000, rel=0.05)
+
+
+def test_pauses_in_amr_keep_their_length(tmp_path):
+    speech, noise, nothing = b"\x3c" + bytes(range(31)), b"\x44" + bytes(5), b"\x7c"
+    pause = noise + nothing * 24
+    (tmp_path / "a").write_bytes(b"#!AMR\n" + pause + speech * 25 + pause + speech * 25 + pause)
+    assert len(decode(tmp_path / "a")) == 40_000
+
+
+def test_gsm_needs_no_header(tmp_path):
+    sound = voice(rate=8_000)
+    decoded = decode(write(tmp_path / "a", sound, 8_000, "RAW", "GSM610"))
+    assert likeness(decoded, by_the_method(sound, 8_000)) > 0.9

@@ -80,3 +80,17 @@ def test_memory_does_not_grow_with_the_recording(tmp_path):
         tracemalloc.stop()
         assert found == result_bytes
         assert peak < allowed + blocks_bytes
+
+
+def test_a_span_takes_its_channel_alone(tmp_path):
+    sides = [voice(2), -voice(2)]
+    call, mono = (
+        str(write(tmp_path / "a", np.stack(sides, axis=1))),
+        str(write(tmp_path / "b", sides[0])),
+    )
+    clips = {n: [Span(call, 1, 2, n)] for n in range(3)} | {"mono": [Span(mono, channel=1)]}
+    found = dict(read_items(clips))
+    for side, sound in enumerate(sides):
+        np.testing.assert_array_equal(found[side][0], steps(sound)[16_000:])
+    np.testing.assert_array_equal(found["mono"][0], steps(sides[0]))
+    assert "not among the file's 2 channels" in found[2].detail

@@ -153,3 +153,21 @@ def test_a_damaged_header_gives_samples_or_a_finding(tmp_path, kind):
             assert isinstance(outcome, Unusable) or len(outcome) >= 1_500
 
     check()
+
+
+def test_integers_saved_as_floats_are_named(tmp_path):
+    outcome = decode(write(tmp_path / "a.wav", voice() * 32_768, subtype="FLOAT"))
+    assert (outcome.finding, "32,768" in outcome.detail) == ("unscaled", True)
+
+
+@pytest.mark.parametrize("kind", ["WAV", "AIFF", "AU"])
+def test_files_joined_end_to_end_are_not_read_in_part(tmp_path, kind):
+    path = WRITERS[kind](tmp_path / "a")
+    path.write_bytes(path.read_bytes() * 2)
+    assert decode(path).finding == "overlong"
+
+
+def test_sphere_in_an_unread_compression_is_not_called_damaged(tmp_path):
+    header = b"NIST_1A\n   1024\nsample_coding -s27 ulaw,embedded-shorten-v2.00\nend_head\n"
+    (tmp_path / "a").write_bytes(header.ljust(2_000))
+    assert "sph2pipe" in decode(tmp_path / "a").detail

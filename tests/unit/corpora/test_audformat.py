@@ -111,3 +111,34 @@ def test_a_damaged_database(read, header, message):
     Path("db.b.parquet").write_text("cut short")
     with pytest.raises(InputError, match=message):
         read(audformat=".")
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 3, 4], {1: "calm", 2: "alert", 3: "tense", 4: "wild"}])
+def test_a_scale_may_be_declared_as_labels(db, read_database, labels):
+    db.schemes["points"] = af.Scheme(labels=labels)
+    add(db, "ratings", af.filewise_index(FILES), arousal=("points", [1, 2, 3]))
+    assert read_database(db)["arousal_class"] == ["low", "low", "high"]
+
+
+def test_a_second_sensor_s_tables_do_not_double_the_corpus(db, read_database):
+    throat = af.filewise_index([file.replace("wav/", "laryngo/") for file in FILES])
+    for prefix, index in {"": af.filewise_index(FILES), "laryngo.": throat}.items():
+        add(db, f"{prefix}emotion", index, emotion=("emotion", ["angry", "sad", "sad"]))
+    add(db, "laryngo.files", throat, speaker=("speaker", [3, 8, 8]))
+    with pytest.raises(InputError, match=r"'emotion' and 'laryngo.emotion'.*`tables: \[emotion\]`"):
+        read_database(db)
+    labels = read_database(db, tables="emotion")
+    assert (labels["item"], labels["remarks"][0][:2]) == (FILES, ("unlabelled", 3))
+
+
+def test_a_column_can_be_asked_for_and_dominance_stops_nothing(db, read_database):
+    db.schemes |= {"one": af.Scheme("float", minimum=0, maximum=1), "any": af.Scheme("str")}
+    db.schemes["nine"] = af.Scheme("int", minimum=1, maximum=9)
+    index = af.filewise_index(FILES)
+    add(db, "a", index, arousal=("one", [0, 1, 1]), dominance=("one", [0, 0.5, 1]))
+    add(db, "split", index, partition=("any", ["train", "dev", "test"]))
+    labels = read_database(db, asked=["partition"])
+    assert (labels["dominance"], labels["partition"]) == ([1, 3, 5], ["train", "dev", "test"])
+    for scheme in ("one", "nine"):
+        add(db, "b", index, dominance=(scheme, [1, 1, 1]))
+        assert read_database(db)["dominance"] == [None] * 3

@@ -11,6 +11,7 @@ from crossemo.audio.clips import Span
 from crossemo.corpora import folders
 from crossemo.corpora.patterns import compile_pattern
 from crossemo.errors import InputError
+from recordings import voice, write
 
 PATTERN = "{speaker}_{emotion}_*.wav"
 
@@ -116,3 +117,32 @@ def test_what_a_template_spells_it_reads_back(values, marks, nesting, ending):
     )
     table = folders.match_files("c", [nesting + template.format(**fields) + ending], template)
     assert {name: table.columns[name][0] for name in fields} == fields
+
+
+def test_every_file_is_used_or_counted(read, tree):
+    tree("c/1_sad_a.weba", texts={"c/notes.txt": "none", "c/1_sad_b.npy": "\0" * 99})
+    for name in ("c/2_sad_a.take", "c/2_sad_b"):
+        write(name, voice())
+    labels = read(folder="c", pattern="{speaker}_{emotion}_*")
+    assert labels["item"] == ["1_sad_a.weba", "2_sad_a.take", "2_sad_b"]
+    assert labels["remarks"] == [
+        ("not_audio", 2, "no audio in 2 files: '1_sad_b.npy', 'notes.txt'")
+    ]
+    assert not read(folder="c", pattern="{speaker}_{emotion}_*", ignore=["*.txt", "*.npy"])[
+        "remarks"
+    ]
+
+
+def test_a_pattern_that_would_never_finish_is_refused(read, tree, monkeypatch):
+    monkeypatch.setattr("crossemo.corpora.patterns.SECONDS_FOR_ANY", 0.05)
+    tree(f"c/{'a' * 60}-.wav")
+    with pytest.raises(InputError, match="takes too long over this name"):
+        read(folder="c", pattern=r"(?P<speaker>(a|aa)+)(?P<emotion>b|c)")
+
+
+def test_a_folder_for_each_emotion_has_no_speakers(read, tree):
+    tree("c/anger/1.wav", "c/sad/1.wav")
+    with pytest.raises(InputError, match="speaker: null"):
+        read(folder="c", pattern="{emotion}/*")
+    labels = read(folder="c", pattern="{emotion}/*", columns={"speaker": None})
+    assert labels["speaker"] == labels["group"] == ["anger/1.wav", "sad/1.wav"]

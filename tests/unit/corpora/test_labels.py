@@ -190,3 +190,74 @@ def test_settings_survive_a_spec_file_and_labels_stay_out_of_the_audio_part():
     )
     assert CorpusSettings(**settings.model_dump(mode="json")) == settings
     assert CorpusSettings(**settings.audio_part()) == CorpusSettings(**audio)
+
+
+def test_a_rating_on_the_threshold_gets_the_class_of_neutral(read_sheet):
+    sheet = "file,speaker,arousal,valence\na.wav,s,3,3\nb.wav,s,5,1\n"
+    labels = read_sheet(sheet)
+    assert (labels["arousal_class"][0], labels["valence_class"][0]) == ("low", "positive")
+    assert labels["classes_from"]["valence"] == "ratings on 1 to 5 cut at 3, ties positive"
+    labels = read_sheet(sheet, mapping={"neutral": {"valence": "negative"}})
+    assert (labels["valence_class"][0], labels["mapped"]) == ("negative", {})
+
+
+def test_a_scale_that_the_ratings_do_not_settle_is_asked_for(read_sheet):
+    with pytest.raises(InputError, match=r"from 1 to 4, which fits more than one scale"):
+        read_sheet(ratings(1, 2, 3, 4))
+    assert read_sheet(ratings(1, 2, 3, 4), scale=[1, 4])["arousal_class"][2] == "high"
+    assert read_sheet(ratings(1, 3, 4.5), exclude={"arousal": 4.5})["arousal"] == [1, 3]
+
+
+def test_a_category_without_polarity_has_no_class(read_sheet):
+    mapping = {"surprise": {"valence": None}}
+    labels = read_sheet(categories("surprise", "sad"), mapping=mapping)
+    assert (labels["arousal_class"], labels["valence_class"]) == (
+        ["high", "low"],
+        [None, "negative"],
+    )
+    assert labels["mapped"]["surprise"] == {"arousal": "high"}
+    assert labels["classes_from"] == dict.fromkeys(["arousal", "valence"], "mapped from categories")
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"), [("2", [5, 2]), ("", [5, None]), ("9", [None] * 2), ("x", [None] * 2)]
+)
+def test_dominance_is_a_rating_that_stops_nothing_unless_it_is_named(read_sheet, cell, expected):
+    sheet = f"file,speaker,emotion,dominance\na.wav,s,sad,5\nb.wav,s,sad,{cell}\n"
+    labels = read_sheet(sheet)
+    assert labels["dominance"] == expected
+    assert [remark.code for remark in labels["remarks"]] == ["unread_dominance"] * (not expected[0])
+    if not expected[0]:
+        with pytest.raises(InputError, match="row 3: dominance"):
+            read_sheet(sheet, columns={"dominance": "dominance"})
+
+
+def test_a_label_s_nearest_is_near(read_sheet):
+    with pytest.raises(InputError, match="'hapy'; the nearest is 'happiness'"):
+        read_sheet(categories("hapy"))
+    with pytest.raises(InputError, match=r"'normal' \(choices: anger, fear"):
+        read_sheet(categories("normal"))
+
+
+def test_any_column_can_be_asked_for(read_sheet):
+    assert read_sheet(SESSIONS, asked=["Language"])["Language"] == ["Danish", "Danish", "English"]
+    with pytest.raises(InputError, match=r"labels.csv: unknown column 'fold' \(choices"):
+        read_sheet(SESSIONS, asked=["fold"])
+    with pytest.raises(InputError, match="row 3: item 'one_a' has the start '0' here and '10'"):
+        read_sheet(SESSIONS, asked=["start"])
+
+
+def test_a_sheet_of_items_needs_no_files(read_sheet):
+    labels = read_sheet("item,speaker,emotion\nb,1,sad\na,2,angry\n")
+    assert (labels["item"], labels["speaker"], labels["spans"]) == (["a", "b"], ["2", "1"], [])
+    with pytest.raises(InputError, match="row 3: 'a' is listed already"):
+        read_sheet("item,speaker,emotion\na,1,sad\na,1,sad\n")
+
+
+def test_unknown_speakers(read_sheet):
+    sheet = "file,gender,valence,call\n7.wav,f,5,x\n007.wav,m,1,x\n"
+    with pytest.raises(InputError, match=r"\{speaker: NAME\}.*\{speaker: null\}"):
+        read_sheet(sheet)
+    labels = read_sheet(sheet, columns={"speaker": None})
+    assert labels["speaker"] == labels["group"] == labels["item"]
+    assert read_sheet(sheet, columns={"speaker": None, "group": "call"})["group"] == ["x", "x"]

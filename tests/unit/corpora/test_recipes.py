@@ -59,6 +59,8 @@ def test_all_of_emodb(read, shared):
 @pytest.mark.parametrize(
     ("name", "file", "expected"),
     [
+        ("aesdd", "fear/f18 (01)b.wav", ("1", "fear", None)),
+        ("banglaser", "01-01-04-02-03-01-15.wav", ("15", "surprise", None)),
         ("emodb", "wav/03a01Ab.wav", ("03", "fear", "male")),
         ("javanese", "dataset/10-02-04_07.wav", ("10", "surprise", None)),
         ("nemo", "samples/EB0_surprised_12.wav", ("EB0", "surprise", "female")),
@@ -172,6 +174,7 @@ def test_iemocap(read, tree):
         ("Ses05F", "Ses05", "female", None, 2.5, "high"),
         ("Ses05M", "Ses05", "male", "excitement", 5, "low"),
     ]
+    assert labels["dominance"] == [1, 1]
 
 
 @pytest.mark.parametrize("sheet", ["labels_consensus.csv", "labels_concensus.csv"])
@@ -246,6 +249,11 @@ def test_descriptions():
     assert about(recipe="emotale", path="c").fetch is None
     assert about(recipe="emodb", subset="paper").fetch == "emodb.paper"
     assert about(recipe="demo_studio").synthetic
+    assert about(recipe="demo_studio").source == about(recipe="emotale", path="c").source == ""
+    assert "md5:" in about(recipe="emodb").source != about(recipe="emodb", subset="paper").source
+    small = about(recipe="emotale", sample=10)
+    assert (small.clips, small.speakers, small.groups, small.source) == (10, 10, 10, whole.source)
+    assert small.seconds < whole.seconds / 10
     assert about(sheet="a.csv").origin == about(sheet="./a.csv").origin != about(sheet="b").origin
     assert about(sheet="a.csv", licence="ours").licence == "ours"
 
@@ -270,3 +278,33 @@ def test_reading_imports_no_numerics():
         "print(*{'numpy', 'pandas', 'pyarrow', 'pooch'} & sys.modules.keys(), end='')"
     )
     assert subprocess.check_output([sys.executable, "-c", code]) == b""
+
+
+VOTES = """\
+"","A","D","F","H","N","S","fileName","agreement"
+"100001",1,0,0,0,3,0,"1001_DFA_ANG_XX",0.75
+"100002",0,0,2,0,0,2,"1040_ITH_SAD_XX",0.5
+"200001",4,0,0,0,0,0,"1001_DFA_ANG_XX",1
+"""
+
+
+def test_crema_d_offers_its_listeners_votes_and_omits_its_silent_clip(read, tree):
+    tree(*(f"c/AudioWAV/{n}.wav" for n in ("1001_DFA_ANG_XX", "1040_ITH_SAD_X", "1076_MTI_SAD_XX")))
+    with pytest.raises(InputError, match=r"c lacks the votes.*tabulatedVotes"):
+        read(recipe="crema_d", path="c", emotion_from="votes")
+    tree(texts={"c/processedResults/tabulatedVotes.csv": VOTES})
+    columns = ("emotion", "agreement", "arousal", "arousal_class")
+    intended = read(recipe="crema_d", path="c", asked=["agreement"])
+    assert rows(intended, *columns) == [("anger", "0.25", 2, "high"), ("sadness", "0.5", 3, "low")]
+    assert ("left_by_recipe", 1) in [remark[:2] for remark in intended["remarks"]]
+    heard = read(recipe="crema_d", path="c", emotion_from="votes", asked=["agreement"])
+    assert rows(heard, *columns) == [("neutral", "0.75", 2, "low"), (None, "0.5", 3, "low")]
+
+
+def test_coraa_has_recordings_for_speakers_and_one_class(read, tree):
+    tree("c/bfamcv01_segment1_neutral.wav", "c/bfamcv01_segment2_non-neutral-male.wav")
+    assert rows(read(recipe="coraa", path="c"), "group", "sex", "valence_class") == [
+        ("bfamcv01", None, "positive"),
+        ("bfamcv01", None, None),
+    ]
+    assert not describe("x", CorpusSettings(recipe="coraa", path="c")).speakers_known

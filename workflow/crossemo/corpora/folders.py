@@ -2,10 +2,13 @@
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import translate
+from itertools import islice
 
 from crossemo.corpora.patterns import fields_of, match_names
+from crossemo.corpora.probing import probe
 from crossemo.corpora.table import Table
 from crossemo.errors import InputError
 from crossemo.wording import examples
@@ -19,6 +22,8 @@ MEDIA_ENDINGS = frozenset(
     )
 )
 MOST_FILES = 2_000_000
+# Of the files with one unknown ending.
+FILES_TRIED = 5
 # What archivers and file servers leave behind, besides the names that start with a dot.
 LITTER = ("__MACOSX", "@eaDir")
 
@@ -52,10 +57,42 @@ def _walk(folder: str, prefix: str, ancestors: tuple[str, ...]) -> Iterator[str]
 
 
 def media_among(files: Sequence[str], pattern: str) -> list[str]:
-    """The audio and video files, and any with an ending that the pattern spells out."""
+    """The files with the ending of audio or video, or with one that the pattern spells out."""
     spelt = re.search(r"\.(\w+)\$?$", pattern)
     endings = {*MEDIA_ENDINGS, *([spelt[1].lower()] if spelt else [])}
-    return [file for file in files if file.rpartition(".")[2].lower() in endings]
+    return [file for file in files if _ending(file) in endings]
+
+
+def audio_among(
+    folder: str, files: Sequence[str], pattern: str = ""
+) -> tuple[list[str], list[str]]:
+    """The audio below a folder, and the other files. For a rare ending, content decides."""
+    audio, by_ending = set(media_among(files, pattern)), defaultdict(list)
+    for file in files:
+        if file not in audio:
+            by_ending[_ending(file)].append(file)
+    for own in by_ending.values():
+        paths = (os.path.join(folder, file) for file in own)
+        tried = [not _is_text(path) and bool(probe(path)) for path in islice(paths, FILES_TRIED)]
+        if any(tried):
+            audio.update(f for f in own if all(tried) or probe(os.path.join(folder, f)))
+    return [file for file in files if file in audio], [file for file in files if file not in audio]
+
+
+def _ending(file: str) -> str:
+    _, dot, ending = file.rpartition(".")
+    return ending.lower() if dot and "/" not in ending else ""
+
+
+def _is_text(path: str) -> bool:
+    """Most other files are text, and that spares loading the decoders."""
+    try:
+        if not os.path.isfile(path):
+            return True
+        with open(path, "rb") as file:
+            return not re.search(rb"[\x00-\x08]", file.read(4096))
+    except OSError:
+        return True
 
 
 def glob_test(glob: str) -> Callable[[str], object]:

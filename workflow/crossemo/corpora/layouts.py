@@ -6,10 +6,24 @@ from dataclasses import replace
 from pathlib import Path
 
 from crossemo.corpora.cells import header_key, number, plain
-from crossemo.corpora.folders import glob_test, list_files, match_files, media_among, stem
+from crossemo.corpora.folders import (
+    audio_among,
+    glob_test,
+    list_files,
+    match_files,
+    media_among,
+    stem,
+)
 from crossemo.corpora.narrowing import narrowed
 from crossemo.corpora.recipe import Annotations, Recipe, Subset
-from crossemo.corpora.remarks import CLIP_COUNT, EXCLUDED, LEFT_BY_RECIPE, UNLABELLED, Remark
+from crossemo.corpora.remarks import (
+    CLIP_COUNT,
+    EXCLUDED,
+    LEFT_BY_RECIPE,
+    NOT_AUDIO,
+    UNLABELLED,
+    Remark,
+)
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sheets import read_keyed, read_text
 from crossemo.corpora.table import Table
@@ -23,8 +37,13 @@ def read_layout(
     """A row per audio file below `folder`. A plain folder has an empty recipe."""
     pattern = settings.pattern or recipe.pattern or ""
     files = list_files(folder)
-    media = media_among(files, pattern)
-    clips, remarks = _without_ignored(folder, media, recipe.ignore, settings.ignore)
+    # A recipe knows its corpus's other files, and checks the number of its clips.
+    media, others = (
+        (media_among(files, pattern), [])
+        if settings.recipe
+        else audio_among(folder, files, pattern)
+    )
+    clips, remarks = _without_ignored(folder, media, others, recipe.ignore, settings.ignore)
     wanted = [*recipe.annotations, *(subset.annotations if subset else [])]
     found = [(notes, _read_annotations(folder, files, notes, settings.ignore)) for notes in wanted]
     for notes, table in found:
@@ -50,12 +69,13 @@ def read_layout(
 
 
 def _without_ignored(
-    folder: str, media: list[str], known: list[str], own: list[str]
+    folder: str, media: list[str], others: list[str], known: list[str], own: list[str]
 ) -> tuple[list[str], list[Remark]]:
     kept, remarks = media, []
     for glob in [*own, *known]:
-        ignored = set(filter(glob_test(glob), media))
-        if glob in own and not ignored:
+        test = glob_test(glob)
+        ignored = set(filter(test, media))
+        if glob in own and not ignored and not any(map(test, others)):
             raise InputError(f"{folder}: `ignore` has {glob!r}, which matches no audio file")
         if count := len(ignored.intersection(kept)):
             detail = f"the recipe leaves out {counted(count, 'file')} in {glob!r}"
@@ -64,6 +84,10 @@ def _without_ignored(
             )
             remarks.append(remark)
         kept = [file for file in kept if file not in ignored]
+    tests = list(map(glob_test, own))
+    if passed := [file for file in others if not any(test(file) for test in tests)]:
+        detail = f"no audio in {counted(len(passed), 'file')}: {examples(passed)}"
+        remarks.append(Remark(NOT_AUDIO, len(passed), detail))
     return kept, remarks
 
 

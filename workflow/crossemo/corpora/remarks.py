@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 UNLABELLED, LEFT_BY_RECIPE, CLIP_COUNT = "unlabelled", "left_by_recipe", "clip_count"
-NO_MAJORITY, UNREAD_DOMINANCE = "no_majority", "unread_dominance"
+NOT_AUDIO, NO_MAJORITY, UNREAD_DOMINANCE = "not_audio", "no_majority", "unread_dominance"
 # What the user asked for is counted, and is no finding.
 EXCLUDED = "excluded"
 

@@ -27,6 +27,7 @@ MILD = {
 OMISSIONS = {
     "unlabelled": "Audio without labels, which is left out",
     "left_by_recipe": "Files that the recipe leaves out",
+    "not_audio": "Files that hold no audio, and are passed over",
 }
 MEANINGS = OMISSIONS | GRAVE | MILD
 
