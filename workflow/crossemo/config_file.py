@@ -165,6 +165,8 @@ def _cause(error: yaml.MarkedYAMLError, lines: list[str]) -> str:
         found, cause = began, "a quotation mark is not closed"
     elif _UNQUOTED_PATTERN.search(bare):
         cause = BRACES
+    elif "\xa0" in lines[min(began, len(lines) - 1)] + bare:
+        found, cause = found if "\xa0" in bare else began, "type a space for the no-break space"
     elif "'\\t'" in problem:
         cause = "YAML takes spaces here, not a tab"
     elif "flow" in context and error.context_mark:

@@ -118,6 +118,8 @@ def test_names_are_built_from_columns_and_columns_from_names(read_sheet):
     assert rows(labels, "speaker", "emotion") == [("01", "sadness")]
     with pytest.raises(InputError, match="row 2: 1 of 1 files are not named like"):
         read_sheet(content, pattern="{speaker}-*")
+    with pytest.raises(InputError, match="the column 'label' and the pattern's field"):
+        read_sheet(content, pattern="Actor_{speaker}/{label}")
 
 
 def test_a_name_without_its_ending_finds_its_one_file(read_sheet, tree):

@@ -45,6 +45,8 @@ def test_times_as_other_tools_write_them(read_sheet, headers, cells, settings):
         ("start,stop", "8000,20000", "ends at 20000, but its file lasts 3.0 s.*`time_unit`"),
         ("start,stop", "0,90000000", "later than any recording ends; set `time_unit`"),
         ("start_frame,end_frame", "1,2", "the start is in frame. Set `time_unit`"),
+        ("offset,duration", "1,1\ns,sad,b.wav,,1", "row 3: start is empty"),
+        ("offset,duration", "1,1\ns,sad,b.wav,n/a,1", "row 3: start 'n/a' is not a time"),
         ("offset", "1", "no column 'end'"),
         ("timestamp", "1.5", "does the column 'timestamp' say where"),
         ("laugh_start,laugh_end", "1,2", "does the column 'laugh_start' say where"),
@@ -56,9 +58,9 @@ def test_doubtful_times_are_asked_about(read_sheet, headers, cells, message):
     write("a.wav", voice(3))
     with pytest.raises(InputError, match=message):
         read_sheet(sheet(headers, f"a.wav,{cells}"))
-    assert read_sheet(sheet(headers, f"a.wav,{cells}"), columns={"start": None})["item"] == [
-        "a.wav"
-    ]
+    assert (
+        read_sheet(sheet(headers, f"a.wav,{cells}"), columns={"start": None})["item"][0] == "a.wav"
+    )
 
 
 def test_columns_that_only_sound_like_times_are_left_alone(read_sheet):

@@ -33,6 +33,19 @@ _TAG = re.compile(rb"ID3[\x02-\x04]\x00|^TAG|APETAGEX")
 Pieces = Iterator[av.AudioFrame | float]
 
 
+class _Seeking:
+    """A damaged file makes FFmpeg seek to where none can, and PyAV would print that exception."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self._file, self.read, self.tell = file, file.read, file.tell
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, ValueError):
+            return -1
+
+
 @contextmanager
 def open_with_ffmpeg(
     file: BinaryIO, format: str | None = None, to_the_end: bool = False
@@ -41,7 +54,9 @@ def open_with_ffmpeg(
     file.seek(0)
     options = SELF_CONTAINED | ({"ignore_length": "1"} if to_the_end else {})
     try:
-        with av.open(file, "r", format, container_options=options, metadata_errors="ignore") as box:
+        with av.open(
+            _Seeking(file), "r", format, container_options=options, metadata_errors="ignore"
+        ) as box:
             if not box.streams.audio:
                 raise AudioFault("undecodable", "has no audio track")
             pieces, pause = _with_gaps(_decoded(box, box.streams.audio[0])), 0.0

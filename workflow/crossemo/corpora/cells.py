@@ -7,7 +7,7 @@ import unicodedata
 LATEST_SECONDS = 30 * 24 * 3600
 # The end of a span that runs to the end of its file, as pandas and audformat write it.
 OPEN_END = "NaT"
-PADDING = " \t\r\n\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+PADDING = "\0 \t\r\n\xa0\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 SEXES = {
     **dict.fromkeys(("f", "female", "w", "woman", "girl"), "female"),
     **dict.fromkeys(("m", "male", "man", "boy"), "male"),

@@ -14,6 +14,7 @@ from crossemo.corpora.grids import Wanted
 from crossemo.corpora.table import Table, check_size
 from crossemo.errors import InputError
 
+JSON_ENDINGS = (".json", ".jsonl", ".ndjson")
 JSON_START = re.compile(r'\ufeff?\s*(?:\[\s*)?\{\s*["}]')
 # The column that holds a record's key, where the file is one object of records.
 KEY = "key"
@@ -74,7 +75,7 @@ def _once(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _records(documents: Records, wanted: Wanted) -> Records:
-    (place, whole), *second = islice(documents, 2)
+    (place, whole), *second = [*islice(documents, 2)] or [("", [])]
     values = list(whole.values()) if isinstance(whole, dict) else []
     names_a_file = bool(values) and not wanted[0].isdisjoint(map(header_key, whole))
     plain_values = not all(isinstance(value, list | dict) for value in values)
@@ -83,12 +84,13 @@ def _records(documents: Records, wanted: Wanted) -> Records:
         yield from chain([(place, whole)], second, documents)
         return
     if names_a_file:
-        whole = _transposed(whole)
+        whole = _transposed(dict(whole))
     elif plain_values:
         # The records, beside facts about the file.
         whole = lists[0]
-    if isinstance(whole, list):
-        yield from ((f"record {number}", record) for number, record in enumerate(whole, 1))
+    if not isinstance(whole, dict):
+        records = whole if isinstance(whole, list) else [whole]
+        yield from ((f"record {number}", record) for number, record in enumerate(records, 1))
         return
     for key, value in whole.items():
         # A list of records under a name, such as "train", or one record under its id.

@@ -51,7 +51,7 @@ def load_corpus(
         recipe = defaults_of(settings)
         whole, table = read_rows(settings, recipe, fetched, columns)
         items, labels = items_of(table, settings.time_unit or recipe.time_unit)
-        scale = settings.scale or recipe.scale or settled_scale(whole)
+        scale = settings.scale or recipe.scale or settled_scale(whole, table)
         found = label_items(items, labels[EMOTION], scale, settings, recipe, mapping)
         labels |= found.columns
         asked = {column: _text_of(items, column) for column in columns}

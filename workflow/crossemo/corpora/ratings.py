@@ -19,12 +19,15 @@ COMMON_SCALE = (1.0, 5.0)
 DIGITS = 9
 
 
-def settled_scale(whole: Table) -> Scale:
+def settled_scale(whole: Table, used: Table) -> Scale:
     """The scale of a corpus that states none. Only a rating above 4 tells 1-5 from 1-4 or 1-3."""
     ratings = _given(whole, tuple(CLASSES))
     if not ratings and "emotion" not in whole.columns:
         ratings = _given(whole, RATINGS)
     if ratings and COMMON_SCALE[0] <= min(ratings) < max(ratings) <= COMMON_SCALE[1] - 1:
+        # A cell that is no number may be the rating that would have settled it.
+        for name in _columns(used, tuple(CLASSES)):
+            used.parsed(name, number)
         raise InputError(
             f"{whole.source}: the ratings run from {min(ratings):g} to {max(ratings):g}, which "
             "fits more than one scale. State the lowest and highest that a rater could give, as in "

@@ -132,7 +132,9 @@ class Reading(Settings):
         with suppress(ValueError):
             return float(given)
         if given.lower() not in UNIT_NAMES:
-            raise ValueError(f"{unknown('unit', given, UNIT_NAMES)}; a number of seconds will do")
+            raise ValueError(
+                f"{unknown('unit', given, UNIT_NAMES.values())}; a number of seconds will do"
+            )
         return UNIT_NAMES[given.lower()]
 
     @field_validator("votes", mode="before")

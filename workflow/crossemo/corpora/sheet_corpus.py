@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from crossemo.corpora.cells import header_key
+from crossemo.corpora.cells import header_key, plain
 from crossemo.corpora.fields import files_of, name_fields, wanted_in_header
 from crossemo.corpora.folders import stem
 from crossemo.corpora.locating import EMBEDDED, FOLDER, ID_PREFIX
@@ -82,7 +82,14 @@ def _with_fields_of_names(table: Table, pattern: str, settings: CorpusSettings) 
             f"{table.places[strays[0]]}: {len(strays):,} of {len(files):,} files are not named "
             f"like `{pattern}`: {examples([files[row] for row in strays])}"
         )
-    return table.with_columns(fields_of(matches, pattern))
+    fields = fields_of(matches, pattern)
+    for name in fields.keys() & table.columns.keys():
+        if list(map(plain, fields[name])) != table.parsed(name, plain):
+            raise InputError(
+                f"{table.source}: the column {name!r} and the pattern's field of that name differ; "
+                "give the field another name"
+            )
+    return table.with_columns(fields)
 
 
 def _with_embedded_names(table: Table) -> Table:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from crossemo.corpora.delimited import read_delimited
 from crossemo.corpora.grids import Wanted, header_fit, table_of
-from crossemo.corpora.json_sheets import JSON_START, read_json
+from crossemo.corpora.json_sheets import JSON_ENDINGS, JSON_START, read_json
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.table import Table
 from crossemo.corpora.tiers import READERS, table_of_tiers
@@ -49,7 +49,7 @@ def read_sheet(path: Path, wanted: Wanted, settings: CorpusSettings) -> Table:
     for signature, what in UNREAD.items():
         if signature.match(start):
             raise InputError(f"{path} {what} {AS_A_SHEET}")
-    if JSON_START.match(start):
+    if JSON_START.match(start) or (start.strip() and path.suffix.lower() in JSON_ENDINGS):
         return read_json(path, text, wanted)
     return read_delimited(path, text, wanted, settings.header)
 

@@ -88,6 +88,5 @@ def _some_cells(table: Table, header: str) -> list[str]:
 
 
 def _timed(table: Table, header: str) -> bool:
-    """Whether most cells hold times. `from` may as well be a speaker, and `start` a date."""
-    cells = _some_cells(table, header)
-    return 2 * sum(map(looks_like_time, cells)) > len(cells)
+    """Whether any cell holds a time. `from` may as well be a speaker, and `start` a date."""
+    return any(map(looks_like_time, _some_cells(table, header)))

@@ -28,14 +28,15 @@ def read_times(table: Table, paths: list[str], unit: str | float | None) -> tupl
     if "duration" in table.fields:
         lengths = _seconds(table, "duration", paths, unit)
         ends = [
-            round(start + length, 6) if end is None and start is not None and length else end
+            round((start or 0) + length, 6) if end is None and length is not None else end
             for start, end, length in zip(starts, ends, lengths, strict=True)
         ]
     for row, (start, end) in enumerate(zip(starts, ends, strict=True)):
         if (start is None) != (end is None):
             raise InputError(
                 f"{table.places[row]}: {'start' if start is None else 'end'} is empty; "
-                "a span needs both times, and a whole file neither"
+                "a span needs both times, and a whole file neither. If an empty start means 0, say "
+                "`codes: {start: {'': 0}}`"
             )
         if start is not None and end is not None and end <= start:
             raise InputError(f"{table.places[row]}: end ({end} s) is not after start ({start} s)")

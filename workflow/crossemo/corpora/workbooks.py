@@ -33,7 +33,14 @@ def read_worksheets(path: Path, data: bytes) -> dict[str, Callable[[], Rows]]:
             for sheet in book.sheets_metadata
             if sheet.typ == SheetTypeEnum.WorkSheet
         }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
+    except (
+        CalamineError,
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        RuntimeError,
+        ValueError,
+    ) as error:
         raise InputError(f"{path} cannot be read as a workbook: {error}") from None
 
 
