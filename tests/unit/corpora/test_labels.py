@@ -261,3 +261,9 @@ def test_unknown_speakers(read_sheet):
     labels = read_sheet(sheet, columns={"speaker": None})
     assert labels["speaker"] == labels["group"] == labels["item"]
     assert read_sheet(sheet, columns={"speaker": None, "group": "call"})["group"] == ["x", "x"]
+
+
+def test_items_may_be_declared_distinct(read_sheet):
+    assert read_sheet(SESSIONS, distinct="one_*")["distinct"] == ("one_a", "one_b")
+    with pytest.raises(InputError, match="`distinct` has an unknown item 'two_b'"):
+        read_sheet(SESSIONS, distinct=["one_a", "two_b"])

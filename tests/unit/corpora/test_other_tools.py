@@ -184,8 +184,9 @@ def test_audio_inside_parquet_with_numbered_classes(read, names):
 def test_parquet_with_paths_in_place_of_audio(read):
     kind = pa.struct([("bytes", pa.binary()), ("path", pa.string())])
     table = {"audio": pa.array([(None, "a.wav")], kind), "speaker": [1], "emotion": ["sad"]}
+    table |= {"segment": [{"start": 1, "end": 2.5}], "words": [["no"]]}
     pq.write_table(pa.table(table), "a.parquet")
-    assert read(sheet="a.parquet")["spans"] == [[Span("a.wav")]]
+    assert read(sheet="a.parquet")["spans"] == [[Span("a.wav", 1, 2.5)]]
 
 
 @pytest.mark.parametrize("format", ["long_textgrid", "short_textgrid"])

@@ -64,7 +64,7 @@ def test_doubtful_times_are_asked_about(read_sheet, headers, cells, message):
 
 
 def test_columns_that_only_sound_like_times_are_left_alone(read_sheet):
-    headers = "duration,length,from,to,start_date,age,reaction_time,channels"
+    headers = "duration,length,from,to,start_date,age,reaction_time,n_channels"
     labels = read_sheet(
         sheet(headers, "a.wav,2,2,anna,ben,2024-01-02,20-29,0.4,2"), where={"duration": 2}
     )
@@ -107,3 +107,9 @@ def test_channels(read_sheet, rows, settings, expected):
 def test_a_doubtful_channel_is_asked_about(read_sheet, rows):
     with pytest.raises(InputError, match=r"not clear which .*`codes: \{channel"):
         read_sheet(sheet("channel", *rows.split()))
+
+
+@pytest.mark.parametrize("header", ["chanel", "side", "mic_channel"])
+def test_a_column_that_may_be_the_channel_is_asked_about(read_sheet, header):
+    with pytest.raises(InputError, match=f"is the column '{header}' the channel"):
+        read_sheet(sheet(header, "a.wav,L", "b.wav,R"))

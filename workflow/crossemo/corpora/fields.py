@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection
 from dataclasses import replace
-from difflib import get_close_matches
 
 from crossemo.corpora.cells import header_key, plain
+from crossemo.corpora.overlooked import refuse_lookalikes, refuse_overlooked_times
 from crossemo.corpora.table import Table
-from crossemo.corpora.time_headers import find_times, refuse_overlooked_times, unit_of
+from crossemo.corpora.time_headers import find_times, unit_of
 from crossemo.dimensions import RATINGS
 from crossemo.errors import InputError, nearest, unknown
 from crossemo.wording import some_of
@@ -48,7 +48,6 @@ LABELS = ("emotion", *RATINGS)
 TIMES = ("start", "end", "duration")
 # A column of such a name may mean something else, and can then still narrow the corpus.
 ASIDE = ("duration", "channel", "rater")
-TYPO_SIMILARITY = 0.8
 
 _PLACEHOLDER = re.compile(r"\{([^{}]+)\}")
 
@@ -97,7 +96,7 @@ def name_fields(table: Table, columns: Columns, voted: bool = False) -> Table:
         raise InputError(f"{table.source}: two columns are headed {repeated[0]!r}; rename one")
     found |= _times(table, columns, found)
     unused = [header for header in table.headers if header not in _used(found)]
-    _refuse_lookalikes(table, [f for f in FIELDS if not found[f] and f not in columns], unused)
+    refuse_lookalikes(table, [f for f in FIELDS if not found[f] and f not in columns], unused)
     _refuse_lacking(table, columns, found, unused, voted)
     if not found["start"] and not columns.keys() & TIMES and found["file"]:
         refuse_overlooked_times(table, unused)
@@ -224,15 +223,3 @@ def _refuse_lacking(
             "end" if found["start"] else "start",
             "If each item is a whole file, say `columns: {start: null}`",
         )
-
-
-def _refuse_lookalikes(table: Table, absent: list[str], unused: list[str]) -> None:
-    """An optional column that is overlooked changes the result without a sign."""
-    for field in ("arousal", "valence", "item", "group", "channel"):
-        # `channels` is how many a file has.
-        others = [header for header in unused if header != "channels"]
-        if field in absent and (alike := get_close_matches(field, others, 1, TYPO_SIMILARITY)):
-            raise InputError(
-                f"{table.source}: is the column {alike[0]!r} the {field}? Say "
-                f"`columns: {{{field}: {alike[0]}}}` if so, or `columns: {{{field}: null}}`"
-            )

@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,19 +22,13 @@ def read_parquet(path: Path) -> Table:
             rows, schema = file.metadata.num_rows, file.schema_arrow
             check_size(str(path), rows, len(schema))
             audio = [field.name for field in schema if _holds_bytes(field.type)]
-            plain = [
-                one.name
-                for one in schema
-                if not (one.name in audio or pa.types.is_nested(one.type))
-            ]
             named = [name for name in audio if pa.types.is_struct(schema.field(name).type)]
-            table = file.read([*plain, *(f"{name}.path" for name in named)], use_threads=False)
+            table = file.read(list(_plain_columns(schema)), use_threads=False)
             embedded = [name for name in audio if _is_filled(file, name)]
-        table = table.flatten().rename_columns(
-            [n.removesuffix(".path") for n in table.flatten().column_names]
-        )
+        while any(pa.types.is_struct(kind) for kind in table.schema.types):
+            table = table.flatten()
         texts = [
-            (name, _as_text(cells))
+            (name.removesuffix(".path"), _as_text(cells))
             for name, cells in zip(table.column_names, table.columns, strict=True)
         ]
     except (pa.ArrowException, OSError, ValueError) as error:
@@ -48,7 +43,7 @@ def read_parquet(path: Path) -> Table:
     if embedded := [name for name in embedded if name in named or "audio" in name.lower()]:
         if len(embedded) > 1:
             raise InputError(f"{path} has audio in {' and '.join(embedded)}; keep one of them")
-        stored = columns.pop(header_key(embedded[0]), [""] * rows)
+        stored = columns.get(header_key(embedded[0]), [""] * rows)
         columns["file"] = stored if any(stored) else columns.get("file", stored)
         columns[EMBEDDED] = [f"{row} {embedded[0]}" for row in range(rows)]
     counts = Counter(header_key(name) for name, _ in texts)
@@ -59,6 +54,15 @@ def read_parquet(path: Path) -> Table:
         frozenset(key for key, count in counts.items() if count > 1),
         header_place=str(path),
     )
+
+
+def _plain_columns(fields: Iterable[pa.Field], prefix: str = "") -> Iterator[str]:
+    """Those that hold one value, also within a record. Lists and bytes are no labels."""
+    for field in fields:
+        if pa.types.is_struct(field.type):
+            yield from _plain_columns(field.type, f"{prefix}{field.name}.")
+        elif not (pa.types.is_nested(field.type) or _holds_bytes(field.type)):
+            yield prefix + field.name
 
 
 def _holds_bytes(kind: pa.DataType) -> bool:

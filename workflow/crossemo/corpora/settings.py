@@ -176,6 +176,7 @@ class CorpusSettings(Reading):
     tables: Texts = []
     where: Selection = {}
     exclude: Selection = {}
+    distinct: Texts = []
     sample: int | None = Field(default=None, ge=1)
 
     @field_validator("encoding")

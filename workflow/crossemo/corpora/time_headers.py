@@ -5,7 +5,6 @@ from itertools import islice
 
 from crossemo.corpora.cells import looks_like_time
 from crossemo.corpora.table import Table
-from crossemo.errors import InputError
 
 UNIT_NAMES = {
     **dict.fromkeys(("seconds", "second", "secs", "sec", "s"), "seconds"),
@@ -24,17 +23,11 @@ WORDS = {
 CELLS_LOOKED_AT = 20
 
 _BEFORE = "seg|segment|utt|utterance|turn|clip|span|chunk|speech|audio|wav|time|t"
-_AFTER = "|".join(["time|timestamp|at|in|hh|mm|ss", *UNIT_NAMES, *OTHER_UNITS])
+AFTER = "|".join(["time|timestamp|at|in|hh|mm|ss", *UNIT_NAMES, *OTHER_UNITS])
 _HEADERS = {
-    role: re.compile(rf"(?:(?:{_BEFORE})_?)?(?:{words})(?:_?(?:{_AFTER})){{0,5}}")
+    role: re.compile(rf"(?:(?:{_BEFORE})_?)?(?:{words})(?:_?(?:{AFTER})){{0,5}}")
     for role, words in WORDS.items()
 }
-_ANY_WORD = re.compile(
-    rf"(?:^|_)(?:start|begin|onset|offset|end|stop)(?:$|_)|^time(?:_?(?:stamp|{_AFTER}))?$"
-)
-_CLOCK_OR_RANGE = re.compile(
-    r"\d+:\d\d:\d\d[.,]\d+|\W?\d+[.:][\d.:]+ ?(?:-+>?|,) ?\d+[.:][\d.:]+\W?"
-)
 
 
 def find_times(table: Table, found: dict[str, str], unused: list[str]) -> dict[str, str]:
@@ -43,7 +36,9 @@ def find_times(table: Table, found: dict[str, str], unused: list[str]) -> dict[s
 
     def first(role: str) -> str | None:
         headers = (header for header in unused if header not in found.values())
-        return next((h for h in headers if _HEADERS[role].fullmatch(h) and _timed(table, h)), None)
+        return next(
+            (h for h in headers if _HEADERS[role].fullmatch(h) and holds_times(table, h)), None
+        )
 
     for field, role in ("start", "start"), ("start", "offset"), ("end", "end"):
         if field not in found and (header := first(role)):
@@ -59,20 +54,6 @@ def find_times(table: Table, found: dict[str, str], unused: list[str]) -> dict[s
     return found
 
 
-def refuse_overlooked_times(table: Table, unused: list[str]) -> None:
-    """With its times overlooked, an item would be its whole recording, without a sign."""
-    for header in unused:
-        cells = _some_cells(table, header)
-        spelt = cells and all(map(_CLOCK_OR_RANGE.fullmatch, cells))
-        is_length = not set(header.split("_")).isdisjoint(WORDS["duration"].split("|"))
-        if (spelt and not is_length) or (_ANY_WORD.search(header) and _timed(table, header)):
-            raise InputError(
-                f"{table.source}: does the column {header!r} say where in its file an item is? If "
-                "so, name the columns, as in `columns: {start: NAME, end: NAME}`. If each item is "
-                "a whole file, say `columns: {start: null}`"
-            )
-
-
 def unit_of(header: str) -> str:
     """The unit that a header names, if any. ELAN's `ss.msec` is seconds with decimals."""
     words = [word for word in re.findall(r"[a-z]+", header) if word != "time"]
@@ -83,10 +64,10 @@ def unit_of(header: str) -> str:
     return next(units, "")
 
 
-def _some_cells(table: Table, header: str) -> list[str]:
+def some_cells(table: Table, header: str) -> list[str]:
     return list(islice(filter(None, table.columns[header]), CELLS_LOOKED_AT))
 
 
-def _timed(table: Table, header: str) -> bool:
+def holds_times(table: Table, header: str) -> bool:
     """Whether any cell holds a time. `from` may as well be a speaker, and `start` a date."""
-    return any(map(looks_like_time, _some_cells(table, header)))
+    return any(map(looks_like_time, some_cells(table, header)))
