@@ -4,4 +4,4 @@ include: "workflow/Snakefile"
 rule default:
     default_target: True
     input:
-        rules.all.input,
+        asked_by(*plan.targets),

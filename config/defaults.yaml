@@ -2,23 +2,32 @@
 # README.md explains the keys. Without `experiments`, only `paper` runs.
 experiments:
   paper:
+    estimator: null
+    ridge:
+      penalties: [0.0003, 0.001, 0.003]
+    svm: {c: 0.05}
+    task: classification
+    normalisation: corpus
+    selector: prototypicality
+    learner: svm
+    quadrants: false
     study: cross_corpus
     preset: null
     corpora: null
+    train: null
+    test: null
     features: emo_large
     dimensions: [arousal, valence]
+    classes: null
     training: [single]
+    split: null
     folds: 5
-    normalisation: corpus
+    seeds: null
     percents: [25, 50, 75, 100]
-    selector: prototypicality
-    learner: svm
-    svm: {c: 0.05}
-    ridge:
-      penalties: [0.0003, 0.001, 0.003]
-    quadrants: false
     adaptation: none
     advice: false
+    predictions: null
+    test_audio_used: null
   fused:
     study: fusion
     corpora: null
@@ -46,3 +55,6 @@ mapping:
 unusable: stop
 gpus: 0
 seed: 0
+results: results
+cache: null
+forking: true

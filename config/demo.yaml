@@ -1,5 +1,8 @@
 # What a bare `snakemake` runs. The speech is synthetic, so the numbers say nothing about people.
 
+results: demo/results
+cache: demo/cache
+
 corpora:
   studio: {recipe: demo_studio}
   stage: {recipe: demo_stage}

@@ -59,6 +59,7 @@ dependencies:
       - platformdirs==4.16.0
       - pooch==1.9.0
       - praatio==6.2.2
+      - prettytable==3.19.0
       - psutil==7.2.2
       - pulp==3.3.2
       - pyarrow==27.0.0
@@ -77,6 +78,7 @@ dependencies:
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
+      - skops==0.16.0
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2
@@ -102,5 +104,6 @@ dependencies:
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - urllib3==2.8.1
+      - wcwidth==0.9.7
       - wrapt==2.5.2
       - yte==1.9.4

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections import Counter
+from contextlib import chdir
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -14,12 +15,20 @@ import pandas as pd
 import soundfile
 import yaml
 
+from crossemo.atomic import remove
+from crossemo.config import validate
 from crossemo.demo.catalogue import CORPORA
 from crossemo.demo.synthesis import RATE, moved, speaker, utter
+from crossemo.job import run_job
+from crossemo.planning.launch import plan_study
+from crossemo.planning.results import Results
+from crossemo.planning.study import open_study
 from crossemo.provenance import PROJECT
 from crossemo.seeds import generator
 
 MOODS = {"anger": (1, -1), "happiness": (1, 1), "neutral": (-1, 1), "sadness": (-1, -1)}
+# No test may read or fill the cache in the home folder.
+OWN_CACHE = {"cache": "cache"}
 JOB = re.compile(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", re.MULTILINE)
 
 
@@ -58,7 +67,7 @@ class Study:
 
     def start(self, *arguments, **options):
         self.folder.mkdir(parents=True, exist_ok=True)
-        text = yaml.safe_dump(self.config, sort_keys=False, allow_unicode=True)
+        text = yaml.safe_dump(OWN_CACHE | self.config, sort_keys=False, allow_unicode=True)
         (self.folder / "study.yaml").write_text(text, encoding="utf-8")
         return subprocess.Popen(
             [*map(str, self.launcher), *arguments, "--configfile", "study.yaml"],
@@ -75,8 +84,34 @@ class Study:
         assert (process.returncode == 0) == succeeds, printed[-6000:]
         return printed
 
+    def make(self, *targets, doctor=None):
+        """What `run` does, in this process and so in a fraction of the time. Returns the jobs.
+
+        Targets are names, or paths under results/. `doctor` may change a job's spec.
+        """
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with chdir(self.folder):
+            study = open_study(validate(OWN_CACHE | self.config), cores=1)
+            plan = plan_study(study)
+            asked = [p for one in targets or plan.targets for p in plan.targets.get(one, [one])]
+            stale = {p: plan.outputs[p] for p in asked if p in plan.outputs}
+            stale = {path: output for path, output in stale.items() if not output.current}
+            due = plan.due([*asked, *(plan.adoptions if stale else ())])
+            for folder in due:
+                planned = plan.jobs[folder].model_dump(mode="json")
+                remove(Path(folder))
+                if doctor:
+                    doctor(planned["rule"], planned["spec"])
+                run_job(planned, Path(folder))
+            results = Results(plan.results, study.files)
+            if stale:
+                results.retract(plan)
+            for path, output in stale.items():
+                results.publish(path, output)
+        return [(plan.jobs[folder].rule, plan.jobs[folder].spec["title"]) for folder in due]
+
     def jobs(self, *arguments):
-        """What a run would do, as (rule, wildcards)."""
+        """What a run would do, as (rule, title), without the publishing."""
         return jobs_in(self.run(*arguments, "--dry-run"))
 
     def counts(self, *arguments):
@@ -96,11 +131,11 @@ class Study:
 
 
 def jobs_in(printed):
-    jobs = []
-    for rule, details in JOB.findall(printed):
-        wildcards = "".join(re.findall(r"^    wildcards: (.*)", details, re.MULTILINE))
-        jobs.append((rule, dict(re.findall(r"(\w+)=([^,]*)", wildcards))))
-    return jobs
+    return [
+        (rule, title)
+        for rule, details in JOB.findall(printed)
+        for title in re.findall(r"^    wildcards: job=(.*?)(?:\.\w{16})?$", details, re.MULTILINE)
+    ]
 
 
 def tiny_study(folder, corpora=("a", "b"), **experiment):

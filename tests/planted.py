@@ -1,47 +1,91 @@
-"""Feature matrices with arousal and valence planted in them, as the training jobs read them."""
+"""Corpora without audio, with arousal and valence planted in their features."""
 
 import numpy as np
+import pandas as pd
 
 from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.cross_corpus.sources import Source
+from crossemo.cross_corpus.splits import given_split
+from crossemo.cross_corpus.training import Source, Training
+from crossemo.dimensions import CLASSES
 from crossemo.seeds import generator
 from crossemo.storage import Matrix, write_matrix
+from crossemo.tasks import Goal
+from harness import Study
 
 WIDTH = 40
+FEATURES = [f"f{place:02}" for place in range(WIDTH)]
 QUADRANTS = np.array(["sadness", "neutral", "anger", "happiness"], object)
 DIRECTIONS = generator(0, "directions").normal(size=(2, WIDTH)) / np.sqrt(WIDTH)
 
 
-def planted_source(folder, name, speakers=6, clips=24, voices=0.5, one_class=False, strength=1.5):
-    """A corpus with its own offset and scale. With `one_class`, a speaker has a single quadrant."""
+def planted(name, speakers=6, clips=24, voices=0.5, one_class=False, strength=1.5):
+    """A sheet, and features with the corpus's own offset and scale.
+
+    The items' names cycle through the quadrants. With `one_class`, a speaker has a single one.
+    """
     random = generator(0, name)
     speaker = np.repeat(np.arange(speakers), clips)
     quadrant = (speaker if one_class else np.arange(len(speaker))) % 4
-    high, positive = quadrant // 2, quadrant % 2
-    values = strength * (2 * np.column_stack([high, positive]) - 1) @ DIRECTIONS
+    signs = 2 * np.column_stack([quadrant // 2, quadrant % 2]) - 1
+    values = strength * signs @ DIRECTIONS
     values += (
         random.normal(size=values.shape) + voices * random.normal(size=(speakers, WIDTH))[speaker]
     )
     values = values * random.uniform(0.8, 1.2, WIDTH) + random.normal(size=WIDTH)
-    items = [f"{name}{row:05}" for row in range(len(values))]
-    path = folder / f"{name}.arrow"
-    write_matrix(path, Matrix(items, list(map(str, range(WIDTH))), values.astype(np.float32)))
-    who = np.array([f"s{one}" for one in speaker], object)
-    labels = {
-        "item": np.array(items, object),
-        "speaker": who,
-        "group": who,
-        "emotion": QUADRANTS[quadrant],
-        "arousal_class": np.array(["low", "high"], object)[high],
-        "valence_class": np.array(["negative", "positive"], object)[positive],
+    ratings = (3 + signs + random.uniform(-0.9, 0.9, signs.shape)).round(2)
+    sheet = pd.DataFrame(
+        {
+            "item": [f"{name}{row:05}" for row in range(len(values))],
+            "speaker": [f"s{one}" for one in speaker],
+            "emotion": QUADRANTS[quadrant],
+            "arousal": ratings[:, 0],
+            "valence": ratings[:, 1],
+            "partition": np.array(["train", "train", "train", "dev", "test", "test"])[speaker % 6],
+            "fold": speaker % 3,
+        }
+    )
+    features = pd.DataFrame(values.astype(np.float32), columns=FEATURES)
+    return sheet, pd.concat([sheet["item"], features], axis=1)
+
+
+def write_planted(folder, name, sheet, features):
+    folder.mkdir(parents=True, exist_ok=True)
+    sheet.to_csv(folder / f"{name}.csv", index=False)
+    features.to_parquet(folder / f"{name}.parquet")
+    return {"sheet": f"{name}.csv"}
+
+
+def planted_study(folder, corpora="abc", planting=None, **experiments):
+    """Each keyword is an experiment, by default a ridge on all items."""
+    usual = {"features": "planted", "learner": "ridge", "percents": [100]}
+    config = {
+        "corpora": {n: write_planted(folder, n, *planted(n, **(planting or {}))) for n in corpora},
+        "feature_sets": {"planted": {"files": "{corpus}.parquet"}},
+        "experiments": {
+            name: one if "predictions" in one else usual | one for name, one in experiments.items()
+        },
     }
-    return Source(path, labels, np.ones(len(items), bool))
+    return Study(folder, config)
 
 
-def spec_of(**settings):
-    return CrossCorpusSettings(**settings).model_dump() | {"seed": 0}
+def planted_source(folder, name, **planting):
+    """As the training jobs read a corpus."""
+    sheet, features = planted(name, **planting)
+    path = folder / f"{name}.arrow"
+    write_matrix(path, Matrix(list(sheet["item"]), FEATURES, features[FEATURES].to_numpy()))
+    labels = {column: sheet[column].to_numpy() for column in sheet} | {
+        "group": sheet["speaker"].to_numpy()
+    }
+    for dimension, classes in CLASSES.items():
+        labels[f"{dimension}_class"] = np.array(classes, object)[
+            (labels[dimension] > 3).astype(int)
+        ]
+    return Source(name, path, labels, given_split(name, labels, None))
 
 
-def accuracy(decisions, head, source, column):
-    """Planted classes are balanced, so this is UA."""
-    return 100 * np.mean(np.array(head.classes)[decisions.places] == source.labels[column])
+def fit_heads(sources, percent=100, classes=(), **settings):
+    """By dimension."""
+    given = CrossCorpusSettings(**settings)
+    goals = [Goal(one, tuple(CLASSES.get(one, classes))) for one in given.dimensions]
+    heads = Training(sources, given.fitting, seed=0).heads(goals, percent)
+    return {head.goal.dimension: head for head in heads}

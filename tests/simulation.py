@@ -6,10 +6,11 @@ from functools import partial
 import numpy as np
 from scipy.special import ndtr
 
-from crossemo.statistics.accuracy import resample_ua, ua_estimate
-from crossemo.statistics.intervals import spearman_gain, spearman_interval
-from crossemo.statistics.jackknife import against_zero, difference
-from crossemo.statistics.means import mean_gain, mean_ua
+from crossemo.statistics.accuracy import MACRO_F1, UA
+from crossemo.statistics.agreement import CCC, MAE, SPEARMAN
+from crossemo.statistics.jackknife import difference
+from crossemo.statistics.means import mean_gain, mean_score
+from crossemo.statistics.measure import sample_of
 
 
 @dataclass(frozen=True)
@@ -38,32 +39,45 @@ class Corpus:
         return items, *(random.binomial(items, chance) for chance in chances)
 
 
-def ua_trial(corpus, random):
-    items, first, second = corpus.draw(random)
-    estimate = ua_estimate(first, items)
-    gain = against_zero(difference(resample_ua(first, items), resample_ua(second, items)))
-    return estimate.low <= corpus.true_ua <= estimate.high, gain.p < 0.05
+def clips(hits, items):
+    """From counts by speaker and class."""
+    cells = np.repeat(np.arange(items.size), items.ravel())
+    right = np.arange(len(cells)) - (items.cumsum() - items.ravel())[cells] < hits.ravel()[cells]
+    return sample_of(cells % 2, np.where(right, cells % 2, 1 - cells % 2), cells // 2)
+
+
+def ua_trial(corpus, random, measure=UA):
+    """With equal classes that are equally hard, every measure has the true value of UA."""
+    items, *hits = corpus.draw(random)
+    first, second = (clips(one, items) for one in hits)
+    estimate = measure.estimate([first])
+    return estimate.low <= corpus.true_ua <= estimate.high, measure.gain(first, second).p < 0.05
 
 
 def mean_trial(corpora, random):
     scores, gains = {}, {}
     for number, corpus in enumerate(corpora):
-        items, first, second = corpus.draw(random)
-        scores[str(number)] = resample_ua(first, items)
-        gains[str(number)] = difference(scores[str(number)], resample_ua(second, items))
-    estimate, truth = mean_ua(scores), np.mean([corpus.true_ua for corpus in corpora])
+        items, *hits = corpus.draw(random)
+        first, second = (UA.resample(clips(one, items)) for one in hits)
+        scores[str(number)], gains[str(number)] = first, difference(first, second)
+    estimate, truth = mean_score(UA, scores), np.mean([corpus.true_ua for corpus in corpora])
     return estimate.low <= truth <= estimate.high, mean_gain(gains).p < 0.05
 
 
-def spearman_trial(speakers, speaker_share, random, pearson=0.6):
+def rating_trial(measure, speakers, speaker_share, random, pearson=0.6, shrink=1.0, offset=0.0):
     """`speaker_share` of the variance of labels and of errors lies between speakers."""
     groups = np.repeat(np.arange(speakers), 20)
     between = random.normal(0, speaker_share**0.5, (3, speakers))[:, groups]
     truth, *errors = between + random.normal(0, (1 - speaker_share) ** 0.5, between.shape)
-    first, second = (pearson * truth + (1 - pearson**2) ** 0.5 * error for error in errors)
-    estimate = spearman_interval(truth, first, groups)
-    covered = estimate.low <= 6 / np.pi * np.arcsin(pearson / 2) <= estimate.high
-    return covered, spearman_gain(truth, first, second, groups).p < 0.05
+    said = (pearson * truth + (1 - pearson**2) ** 0.5 * error for error in errors)
+    first, second = (sample_of(truth, shrink * one + offset, groups) for one in said)
+    true = {
+        SPEARMAN: 6 / np.pi * np.arcsin(pearson / 2),
+        CCC: 2 * pearson * shrink / (1 + shrink**2 + offset**2),
+        MAE: (4 * (1 - pearson) / np.pi) ** 0.5,
+    }[measure]
+    estimate = measure.estimate([first])
+    return estimate.low <= true <= estimate.high, measure.gain(first, second).p < 0.05
 
 
 def bootstrap_trial(corpus, random):
@@ -104,9 +118,18 @@ SCENARIOS = {
     "The same, and the 2 differ twice as much": partial(
         mean_trial, [Corpus(10), Corpus(2, spread=1)]
     ),
-    "Spearman, 5 speakers": partial(spearman_trial, 5, 0.3),
-    "Spearman, 10 speakers": partial(spearman_trial, 10, 0.3),
-    "Spearman, 8 speakers who explain 90 % of the labels": partial(spearman_trial, 8, 0.9),
+    "Spearman, 5 speakers": partial(rating_trial, SPEARMAN, 5, 0.3),
+    "Spearman, 10 speakers": partial(rating_trial, SPEARMAN, 10, 0.3),
+    "Spearman, 8 speakers who explain 90 % of the labels": partial(rating_trial, SPEARMAN, 8, 0.9),
+    "Macro F1, 10 speakers": partial(ua_trial, Corpus(10), measure=MACRO_F1),
+    "CCC, 5 speakers": partial(rating_trial, CCC, 5, 0.3),
+    "CCC, 10 speakers": partial(rating_trial, CCC, 10, 0.3),
+    "CCC, 30 speakers": partial(rating_trial, CCC, 30, 0.3),
+    "CCC, 10 speakers, predictions shrunk and offset": partial(
+        rating_trial, CCC, 10, 0.3, shrink=0.5, offset=0.5
+    ),
+    "CCC, 8 speakers who explain 90 % of the labels": partial(rating_trial, CCC, 8, 0.9),
+    "MAE, 10 speakers": partial(rating_trial, MAE, 10, 0.3),
 }
 BOOTSTRAP = {
     f"Percentile bootstrap of UA, {speakers} speakers": partial(bootstrap_trial, Corpus(speakers))

@@ -5,8 +5,10 @@
 cores: all
 scheduler: greedy
 # The scheduler sizes every ready job after each finished one, which is quadratic for 870 pairs.
-scheduler-subsample: 50
-# Spec files are written by the driver itself, not by a new Snakemake each.
+scheduler-subsample: 200
+# A result's name says what it was made from, so Snakemake's own records need not.
+rerun-triggers: [mtime]
+# The driver itself copies the results into place, and not a new Snakemake for each.
 force-use-threads: true
 # Outputs appear whole or not at all, so what a killed run left unfinished is simply made again.
 rerun-incomplete: true

@@ -18,10 +18,10 @@ from pathlib import Path
 
 import numpy as np
 import soundfile
+from crossemo.planning.mixtures import KINDS, mixtures_for, overlap_name
 from measure import ONE_THREAD, Cost, measure, print_costs
 
 from crossemo.config import validate
-from crossemo.planning.mixtures import KINDS, mixtures_for, overlap_name
 from crossemo.planning.study import plan_study
 from crossemo.provenance import PROJECT
 from crossemo.storage import Matrix, write_features

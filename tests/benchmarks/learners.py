@@ -12,12 +12,12 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from crossemo.cross_corpus.heads import read_heads, write_heads
+from crossemo.cross_corpus.sources import read_sources
 from measure import measure, print_costs
 
-from crossemo.cross_corpus.heads import read_heads, write_heads
 from crossemo.cross_corpus.prediction import Target
 from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.cross_corpus.sources import read_sources
 from crossemo.cross_corpus.training import Training
 from crossemo.seeds import generator
 from crossemo.storage import Matrix, read_matrix, write_columns, write_matrix

@@ -5,7 +5,6 @@ import pytest
 from crossemo.config import validate
 from crossemo.config_file import check_spelling
 from crossemo.errors import InputError
-from crossemo.planning.plan import Plan
 
 CORPORA = {"calls": {"sheet": "calls.csv"}, "emodb": {"recipe": "emodb"}}
 
@@ -76,10 +75,3 @@ def test_what_yaml_would_misread_is_refused(tmp_path, text, message):
     (tmp_path / "study.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         check_spelling(tmp_path / "study.yaml")
-
-
-def test_cluster_jobs_get_the_drivers_settings():
-    experiments = {"a": {}, "b": {"preset": "best"}, "c": {"study": "fusion", "folds": 3}}
-    config = validate({"corpora": CORPORA, "experiments": experiments})
-    plan = Plan(config=config, corpora={}, audio_check="")
-    assert Plan.model_validate_json(plan.model_dump_json(exclude_unset=True)).config == config

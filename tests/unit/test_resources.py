@@ -3,17 +3,19 @@ import pytest
 import soundfile
 
 from crossemo.config import validate
-from crossemo.planning.corpora import list_corpus, plan_corpus
-from crossemo.planning.resources import memory, minutes
+from crossemo.planning.jobs import Needs
+from crossemo.planning.plan import Planned
+from crossemo.planning.study import open_study
 
 
 def test_a_retry_asks_for_twice_as_much():
-    assert [memory(lambda w: w)(500, attempt) for attempt in (1, 2, 3)] == [1000, 2000, 4000]
-    assert [minutes(100)(None, attempt) for attempt in (1, 2)] == [10, 20]
+    job = Planned(rule="", spec={}, code="", upstream=[], needs=Needs(500, 100), done=False)
+    assert [job.mem_mb(attempt) for attempt in (1, 2, 3)] == [1000, 2000, 4000]
+    assert [job.minutes(attempt) for attempt in (1, 2)] == [10, 20]
 
 
 def test_a_large_recording_is_sized_by_its_length_and_not_by_its_bytes(tmp_path):
     soundfile.write(tmp_path / "long.wav", np.zeros((48_000 * 60, 2), np.int16), 48_000)
     (tmp_path / "labels.csv").write_text("file,speaker,emotion\nlong.wav,a,anger\n")
     config = validate({"corpora": {"c": {"sheet": str(tmp_path / "labels.csv")}}})
-    assert plan_corpus("c", list_corpus("c", config)).longest_seconds == pytest.approx(60)
+    assert open_study(config, 1).corpora["c"].longest_seconds == pytest.approx(60)

@@ -46,29 +46,28 @@ def test_from_broken_corpora_to_a_scored_study(tmp_path):
         assert f"{finding}: {corpus}/{item}" in printed
     assert "`unusable: leave_out`" in printed
     assert "Traceback" not in printed
-    assert findings(study) == unusable
-    assert not (tmp_path / "results/work/models").exists()
+    assert findings(study) == unusable | leaks
+    assert not list(tmp_path.glob("results/work/train_model/*"))
 
     # The audit alone gets past them.
     assert "Nothing was trained" in study.run("audit")
     assert findings(study) == unusable | leaks
-    assert not (tmp_path / "results/work/models").exists()
+    assert not list(tmp_path.glob("results/work/train_model/*"))
 
     # Left out, they are counted, and the leaked clip is on one side of each score.
     study.config["unusable"] = "leave_out"
-    assert "Nothing was trained" not in study.run("results/tables/audit.csv")
+    assert "Nothing was trained" not in study.run("tables")
     assert findings(study) == unusable | leaks | {inverted}
     assert study.table("left_out")["left_out"].tolist() == [1, 1, 1]
     pairs = study.table("pairs").set_index(["train", "test"])
     assert pairs["items"][[("a", "b"), ("b", "a"), ("c", "a")]].tolist() == [18, 18, 19]
     assert study.jobs("results/tables/audit.csv") == []
 
-    # An early table is never taken for the whole one, and trains nothing again.
+    # The audit alone does not replace the whole one of the same study.
     study.run("audit")
-    assert inverted not in findings(study)
-    assert study.counts("results/tables/audit.csv") == {"write_spec": 1, "tabulate_audit": 1}
+    assert inverted in findings(study)
 
-    # Nor does the earlier pass let a stricter setting through.
+    # The earlier pass does not let a stricter setting through.
     study.config["unusable"] = "stop"
     assert "3 items cannot be used" in study.run("results/tables/audit.csv", succeeds=False)
 
@@ -87,9 +86,9 @@ def test_clips_that_never_become_items_are_counted_for_local_and_fetched_corpora
     }
     assert "the recipe leaves out 4 files in 'subject 6'" in study.run("audit")
     early = study.table("left_out")
-    study.run("results/tables/audit.csv")
+    study.run("tables")
     table = study.table("left_out").astype(object).fillna("")
-    rows = pd.read_csv(tmp_path / "results/work/generated/demo_improv/labels.csv")
+    rows = pd.read_csv(next(tmp_path.glob("results/work/generate_corpus/*/labels.csv")))
     excluded = (rows["group"] == "dyad5").sum()
     assert table["omitted"].tolist() == early["omitted"].tolist() == [0, 4, excluded]
     assert table["omitted_reasons"].tolist() == ["", "4 left_by_recipe", f"{excluded} excluded"]

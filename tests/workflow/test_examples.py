@@ -21,7 +21,10 @@ STUDIES = {name: one for name, one in EXAMPLES.items() if "default-resources" no
 @pytest.mark.parametrize("name", STUDIES)
 def test_an_example_is_a_valid_config(name):
     example = STUDIES[name]
-    named = [c for one in example.get("experiments", {}).values() for c in one.get("corpora", [])]
+    experiments = example.get("experiments", {}).values()
+    named = [
+        c for one in experiments for key in ("corpora", "train", "test") for c in one.get(key, [])
+    ]
     corpora = {corpus: {"sheet": "labels.csv"} for corpus in ["any", *named]}
     assert validate({"corpora": corpora} | example).experiments
 

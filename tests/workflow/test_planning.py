@@ -6,9 +6,11 @@ import subprocess
 import pytest
 import yaml
 
-from crossemo.planning import corpora
+from crossemo.config import validate
+from crossemo.planning.launch import plan_study
+from crossemo.planning.study import open_study
 from crossemo.provenance import PROJECT
-from harness import Study, jobs_in, tiny_study
+from harness import OWN_CACHE, Study, jobs_in, tiny_study
 
 STAGES = ["corpora", "audit", "features", "predictions", "tables", "figures", "models", "report"]
 
@@ -25,15 +27,15 @@ def written(folder):
 def test_a_dry_run_shows_the_whole_fan_out_before_any_download(open_corpora):
     counts = open_corpora.counts()
     assert (counts["download_corpus"], counts["merge_features"]) == (8, 8)
-    assert counts["extract_features"] > 8
-    assert (counts["train_model"], counts["predict_pair"]) == (32, 56)
+    assert counts["extract_features"] >= 8
+    assert (counts["train_model"], counts["predict_corpus"]) == (16, 24)
     assert not counts["generate_corpus"]
     assert not written(open_corpora.folder)
 
 
 def test_the_graphs_show_it_too(open_corpora):
-    assert open_corpora.run("--dag").count('label = "predict_pair') == 56
-    assert open_corpora.run("--rulegraph").count('label = "predict_pair') == 1
+    assert open_corpora.run("--dag").count('label = "predict_corpus') == 24
+    assert open_corpora.run("--rulegraph").count('label = "predict_corpus') == 1
     assert not written(open_corpora.folder)
 
 
@@ -46,7 +48,7 @@ def test_a_bare_snakemake_plans_the_demo_with_both_studies(tmp_path):
     command = [*Study(tmp_path, {}).launcher, "--dry-run"]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     rules = [rule for rule, _ in jobs_in(printed.stdout + printed.stderr)]
-    assert (rules.count("generate_corpus"), rules.count("predict_pair")) == (10, 56)
+    assert (rules.count("generate_corpus"), rules.count("predict_corpus")) == (10, 24)
     assert {"fit_mixture", "write_report"} <= set(rules)
 
 
@@ -72,29 +74,37 @@ def test_a_corpus_with_one_class_is_named(tmp_path):
     assert "Traceback" not in printed
 
 
-def test_one_clip_changes_one_shard_even_where_the_corpus_outgrows_its_shards(tmp_path):
+def submissions(config):
+    plan = plan_study(open_study(validate(OWN_CACHE | config), cores=None))
+    return sum(not plan.rules[job.rule].local for job in plan.jobs.values())
+
+
+def test_the_paper_study_needs_few_cluster_submissions(open_corpora, monkeypatch):
+    monkeypatch.chdir(open_corpora.folder)
+    assert 8 < submissions(open_corpora.config) <= 40
+
+
+def test_fusion_at_the_papers_size_needs_few_cluster_submissions(tmp_path, monkeypatch):
     # Planning decodes no audio, so spans of files that do not exist will do.
-    per_shard = corpora.SHARD_LEAST_ITEMS
-    rows = [f"{n}.wav,0,4,s{n % 7},{('anger', 'calm')[n % 2]}\n" for n in range(3 * per_shard + 5)]
-    study = tiny_study(tmp_path)
-    sheet = tmp_path / "a/labels.csv"
-    sheet.write_text("file,start,end,speaker,emotion\n" + "".join(rows[: 3 * per_shard - 1]))
-    shards = [one["shard"] for rule, one in study.jobs() if rule == "extract_features"]
-    assert sorted(shards) == ["0", "0", "1", "2"]
-    listings = [f"results/specs/clips/a/{shard}.json" for shard in range(3)]
-    study.run(*listings)
-
-    with sheet.open("a") as file:
-        file.write(rows[-1])
-    assert len(study.jobs(*listings)) == 1
-    study.run(*listings)
-    with sheet.open("a") as file:
-        file.write(rows[-2])
-    assert len(study.jobs(*listings)) == 1
+    monkeypatch.chdir(tmp_path)
+    for name, sessions, dyads in (("a", 90, 8), ("b", 204, 22)):
+        rows = [
+            f"{name}{n}.wav,0,180,s{n % (2 * dyads)},g{n % dyads},{1 + n % 5},{1 + n % 3}\n"
+            for n in range(sessions)
+        ]
+        (tmp_path / f"{name}.csv").write_text(
+            "file,start,end,speaker,group,arousal,valence\n" + "".join(rows)
+        )
+    corpora = {name: {"sheet": f"{name}.csv"} for name in "ab"}
+    assert (
+        8 < submissions({"corpora": corpora, "experiments": {"fused": {"study": "fusion"}}}) <= 25
+    )
 
 
-def test_many_tiny_clips_are_spread_over_shards_too(tmp_path):
-    rows = [f"{n}.wav,0,0.2,s{n % 7},{('anger', 'calm')[n % 2]}\n" for n in range(10_000)]
-    study = tiny_study(tmp_path)
-    (tmp_path / "a/labels.csv").write_text("file,start,end,speaker,emotion\n" + "".join(rows))
-    assert study.counts("features")["extract_features"] == 3 + 1
+def test_many_tiny_clips_are_spread_over_shards_too(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = [f"{n}.wav,0,0.2,s{n % 7},{('anger', 'calm')[n % 2]}\n" for n in range(20_000)]
+    (tmp_path / "a.csv").write_text("file,start,end,speaker,emotion\n" + "".join(rows))
+    config = {"corpora": {"a": {"sheet": "a.csv"}}, "experiments": {"one": {"features": "egemaps"}}}
+    plan = plan_study(open_study(validate(OWN_CACHE | config), cores=None))
+    assert sum(job.rule == "extract_features" for job in plan.jobs.values()) == 3

@@ -64,6 +64,13 @@ def _add_predict(commands: Any) -> None:
         metavar="REGEX",
         help="adapt to each speaker too, whom the pattern's first group finds in a file's path",
     )
+    predict.add_argument(
+        "--trust",
+        metavar="PACKAGE",
+        action="append",
+        default=[],
+        help="let the model's estimator come from this package, beside scikit-learn",
+    )
     predict.add_argument("--jobs", type=int, help="worker processes (default: one per core)")
     predict.add_argument("--quiet", action="store_true", help="no progress or model summary")
 

@@ -8,17 +8,19 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
 
 from crossemo.config_messages import explain
-from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Mapping
+from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Location, Mapping
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.errors import InputError, unknown
 from crossemo.features.encoder_settings import EncoderSet
-from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet, OpenSmileSet
+from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
+from crossemo.features.smile_settings import OpenSmileSet
 from crossemo.fusion.settings import FusionSettings
+from crossemo.scoring.systems import POOLED, VOTE
 from crossemo.settings import NAME_PATTERN, Name, Settings
 
 STUDIES = ("cross_corpus", "fusion")
 # `pairs.csv` has these in its `train` column.
-RESERVED_CORPUS_NAMES = ("pooled", "vote")
+RESERVED_CORPUS_NAMES = (POOLED, VOTE)
 
 
 def _study_of(experiment: Any) -> str | None:
@@ -41,6 +43,9 @@ class Config(Settings):
     unusable: Literal["stop", "leave_out"] = "stop"
     gpus: int = Field(0, ge=0, le=1)
     seed: int = Field(0, ge=0)
+    results: Location = "results"
+    cache: Location | None = None
+    forking: bool = True
 
     def feature_set(self, features: str) -> tuple[str, FeatureSet]:
         """The name and settings of what an experiment's `features` says."""
@@ -70,11 +75,11 @@ class Config(Settings):
             raise ValueError(f"feature_sets: {min(taken)!r} is built in; choose another name")
         used = dict(self.feature_sets)
         for name, experiment in self.experiments.items():
-            for corpus in experiment.corpora or ():
-                if corpus not in self.corpora:
-                    raise ValueError(
-                        f"experiments.{name}.corpora: {unknown('corpus', corpus, self.corpora)}"
-                    )
+            for key in ("corpora", "train", "test"):
+                for corpus in getattr(experiment, key, None) or ():
+                    if corpus not in self.corpora:
+                        fault = unknown("corpus", corpus, self.corpora)
+                        raise ValueError(f"experiments.{name}.{key}: {fault}")
             if isinstance(experiment, CrossCorpusSettings):
                 try:
                     set_name, feature_set = self.feature_set(experiment.features)

@@ -1,57 +1,65 @@
-"""Runs a rule's script: its `main` takes the rule's named inputs, outputs and wildcards."""
+"""Runs one job of a frozen plan: `python workflow/run_job.py PLAN FOLDER LOG`."""
 
+import importlib
 import json
 import logging
+import os
 import resource
 import sys
-import typing
-from collections.abc import Callable
+import threading
+import time
+from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import psutil
+
+from crossemo.atomic import filling
 from crossemo.errors import InputError
+from crossemo.planning.jobs import Job
+from crossemo.warm import DRIVER_VARIABLE
 
-# A parameter of this type names a spec file, and receives its content.
-Spec = dict[str, Any]
-
-READERS: dict[object, Callable[[Any], Any]] = {
-    str: str,
-    int: int,
-    Path: Path,
-    Spec: lambda path: json.loads(Path(path).read_bytes()),
-    list[Path]: lambda paths: [Path(path) for path in paths],
-    Path | None: lambda path: Path(path) if path else None,
-}
+WATCH_SECONDS = 0.2
 
 
-def run(main: Callable[..., None]) -> None:
-    """Call `main` with the arguments that it names, and log to the terminal and the rule's log."""
-    arguments, log = json.loads(sys.argv[1]), sys.argv[2]
+def main(plan: str, folder: str, log: str) -> int:
+    """The exit status. Messages go to the terminal and to the log."""
     to_file = logging.FileHandler(log, "w", encoding="utf-8")
     logging.basicConfig(format="%(message)s", handlers=[logging.StreamHandler(), to_file])
     logging.getLogger("crossemo").setLevel(logging.INFO)
     logging.captureWarnings(True)
-    keep_pandas_unloaded()
-    types = typing.get_type_hints(main)
-    del types["return"]
+    if driver := os.environ.get(DRIVER_VARIABLE):
+        threading.Thread(target=_end_with, args=(int(driver),), daemon=True).start()
     try:
-        main(**{name: READERS[kind](arguments[name]) for name, kind in types.items()})
+        run_job(json.loads(Path(plan).read_bytes())["jobs"][folder], Path(folder))
     except InputError as error:
         logging.error("\ncrossemo: %s\n", error)
-        sys.exit(1)
+        return 1
     except Exception:
         logging.exception("crossemo failed")
-        sys.exit(1)
+        return 1
     used = resource.getrusage(resource.RUSAGE_SELF)
     peak_mb = used.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
     with open(log, "a") as file:
         print(f"used {used.ru_utime + used.ru_stime:.2f} CPU s and {peak_mb:.0f} MB", file=file)
+    return 0
 
 
-def keep_pandas_unloaded() -> None:
-    """pyarrow imports pandas, once, to look at its first array. That would double a short job."""
-    if "pyarrow" in sys.modules and "pandas" not in sys.modules:
-        # With nowhere to search, the import fails as if pandas were not installed.
-        search, sys.path = sys.path, []
-        sys.modules["pyarrow"].array([0])
-        sys.path = search
+def run_job(planned: Mapping[str, Any], folder: Path) -> None:
+    importlib.import_module(f"crossemo.scripts.{planned['rule']}")
+    [kind] = [one for one in Job.__subclasses__() if one.rule() == planned["rule"]]
+    job = kind.model_validate(planned["spec"])
+    if job.provenance["code"] != planned["code"]:
+        raise InputError("the code was edited after the run had started; run again")
+    with filling(folder) as partial:
+        job.run(partial)
+
+
+def _end_with(driver: int) -> None:
+    """Even `kill -9` of the driver must leave no job running."""
+    with suppress(psutil.NoSuchProcess):
+        process = psutil.Process(driver)
+        while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(WATCH_SECONDS)
+    psutil.Process().kill()

@@ -1,11 +1,10 @@
 """Tables and matrices on disk: the one module that reads and writes Parquet and Arrow."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,8 +13,13 @@ import pyarrow.parquet as pq
 from crossemo.atomic import replacing
 from crossemo.errors import InputError
 
+if TYPE_CHECKING:
+    import pandas as pd
+
 FORMAT_VERSION = 1
 METADATA_KEY = b"crossemo"
+# About 130 MB. Many row groups are slow to read.
+ROW_GROUP_VALUES = 2**25
 
 # Text comes back as arrays of objects, with None for an empty cell; an empty number is NaN.
 Columns = dict[str, np.ndarray]
@@ -50,62 +54,99 @@ def read_columns(path: Path, names: Sequence[str] | None = None) -> Columns:
 
 
 def read_settings(path: Path) -> dict[str, Any]:
-    """The settings that a Parquet file was written with."""
-    return _settings_in(pq.read_schema(path), path)
+    """The settings that a Parquet or Arrow file was written with."""
+    schema = _read_arrow(path).schema if path.suffix == ".arrow" else pq.read_schema(path)
+    return _settings_in(schema, path)
 
 
-def write_features(path: Path, blocks: Iterable[Matrix], settings: Mapping[str, Any]) -> None:
-    """Write `item` and one named column per feature as Parquet, a row group per block."""
-    tables = (
-        pa.table(
-            [_to_arrow(block.items), *map(pa.array, np.ascontiguousarray(block.values.T))],
-            names=["item", *block.names],
-            metadata=_metadata(settings),
-        )
-        for block in blocks
-    )
-    first = next(tables)
+def write_features(
+    path: Path, blocks: Mapping[str, np.ndarray], names: list[str], settings: Mapping[str, Any]
+) -> None:
+    """Write `item` and one named column per feature as Parquet, from each item's rows."""
+    columns = [("item", pa.string()), *((name, pa.float32()) for name in names)]
+    schema = pa.schema(columns, _metadata(settings))
+    groups = np.cumsum([block.size for block in blocks.values()]) // ROW_GROUP_VALUES
     # Dictionaries, statistics and compression cost seconds on 6,552 columns, and save nothing.
     plain = {"use_dictionary": ["item"], "write_statistics": False, "compression": "none"}
-    with replacing(path) as partial, pq.ParquetWriter(partial, first.schema, **plain) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table)
+    with replacing(path) as partial, pq.ParquetWriter(partial, schema, **plain) as writer:
+        for items in np.split(np.array(list(blocks), object), np.flatnonzero(np.diff(groups)) + 1):
+            rows = [blocks[item] for item in items]
+            values = np.ascontiguousarray(np.concatenate(rows).T)
+            owners = _to_arrow(np.repeat(items, list(map(len, rows))))
+            writer.write_table(pa.table([owners, *map(pa.array, values)], schema=schema))
 
 
-def read_frames(path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """Each item of a frame file with its frames, one row group in memory at a time."""
-    with pq.ParquetFile(path, read_dictionary=["item"]) as file:
-        _settings_in(file.schema_arrow, path)
-        for group in range(file.num_row_groups):
-            table = file.read_row_group(group, use_threads=False)
-            if not table.num_rows:
-                continue
-            items = table["item"].combine_chunks()
-            values = np.stack([column.to_numpy() for column in table.columns[1:]]).T
-            codes = items.indices.to_numpy()
-            starts = np.flatnonzero(np.diff(codes, prepend=-1))
-            for code, frames in zip(codes[starts], np.split(values, starts[1:]), strict=True):
-                yield items.dictionary[code].as_py(), frames
+def read_features(path: Path) -> Matrix:
+    """What `write_features` wrote."""
+    columns = read_columns(path)
+    items = columns.pop("item").tolist()
+    return Matrix(items, list(columns), np.stack(list(columns.values()), axis=1))
 
 
-def read_names(path: Path) -> list[str]:
-    """The names of a Parquet file's columns."""
-    return list(pq.read_schema(path).names)
+def write_frame(path: Path, frame: "pd.DataFrame", settings: Mapping[str, Any]) -> None:
+    table = pa.Table.from_pandas(frame, preserve_index=False, nthreads=1)
+    with replacing(path) as partial:
+        pq.write_table(table.replace_schema_metadata(_metadata(settings)), partial)
 
 
-def write_matrix(path: Path, matrix: Matrix) -> None:
+def read_frame(path: Path) -> "pd.DataFrame":
+    with pq.ParquetFile(path) as file:
+        return file.read(use_threads=False).to_pandas(use_threads=False)
+
+
+def write_blocks(path: Path, blocks: Mapping[str, np.ndarray], about: Mapping[str, Any]) -> None:
+    """Write named blocks of rows, such as each clip's frames. `about` has the columns' `names`."""
+    ends = np.cumsum([0, *(block.size for block in blocks.values())])
+    values = np.concatenate([np.empty(0, np.float32), *(one.ravel() for one in blocks.values())])
+    columns = {
+        "name": _to_arrow(list(blocks)),
+        "values": pa.LargeListArray.from_arrays(ends, values),
+    }
+    _write_arrow(path, pa.table(columns, metadata=_metadata(about)))
+
+
+def read_blocks(
+    path: Path, wanted: Container[str] | None = None
+) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
+    """Map such blocks into memory, with what was said about them. They are read-only."""
+    table = _read_arrow(path)
+    about = _settings_in(table.schema, path)
+    if not table.num_rows:
+        return {}, about
+    lists = table["values"].chunk(0)
+    rows = lists.values.to_numpy().reshape(-1, width := len(about["names"]))
+    ends = (lists.offsets.to_numpy() // width).tolist()
+    return {
+        name: rows[ends[place] : ends[place + 1]]
+        for place, name in enumerate(table["name"].to_pylist())
+        if wanted is None or name in wanted
+    }, about
+
+
+def write_matrix(path: Path, matrix: Matrix, about: Mapping[str, Any] | None = None) -> None:
     """Write a matrix row by row, as an Arrow file that jobs map into memory without parsing."""
     table = pa.table(
         {"item": _to_arrow(matrix.items), "values": _to_arrow(matrix.values)},
-        metadata=_metadata({"names": matrix.names}),
+        metadata=_metadata({"names": matrix.names, **(about or {})}),
     )
-    with replacing(path) as partial, pa.ipc.new_file(str(partial), table.schema) as writer:
-        writer.write_table(table)
+    _write_arrow(path, table)
+
+
+def write_in_order(
+    path: Path,
+    rows: Mapping[str, np.ndarray],
+    names: list[str],
+    keys: Mapping[str, str],
+    about: Mapping[str, Any] | None = None,
+) -> None:
+    """Write each item's row as a matrix, in the order of the items' keys."""
+    items = sorted(rows, key=keys.__getitem__)
+    write_matrix(path, Matrix(items, names, np.concatenate([rows[item] for item in items])), about)
 
 
 def read_matrix(path: Path) -> Matrix:
     """Map a matrix into memory. Its values are read-only."""
-    table = pa.ipc.open_file(pa.memory_map(str(path))).read_all()
+    table = _read_arrow(path)
     names = _settings_in(table.schema, path)["names"]
     if not table.num_rows:
         return Matrix([], names, np.empty((0, len(names)), np.float32))
@@ -118,6 +159,16 @@ def rows_of(items: Iterable[str], among: Sequence[str] | np.ndarray) -> np.ndarr
     if len(rows) != len(among):
         raise ValueError("item ids are not unique")
     return np.array([rows[item] for item in items], dtype=np.intp)
+
+
+def _write_arrow(path: Path, table: pa.Table) -> None:
+    with replacing(path) as partial, pa.ipc.new_file(str(partial), table.schema) as writer:
+        writer.write_table(table)
+
+
+def _read_arrow(path: Path) -> pa.Table:
+    with pa.memory_map(str(path)) as file:
+        return pa.ipc.open_file(file).read_all()
 
 
 def _to_arrow(column: Any) -> pa.Array:

@@ -1,31 +1,47 @@
-# What every rule shares: how its script is run, and its spec file.
-# Makes: results/specs/.
+# A rule for each script in crossemo/scripts/, under its name. The script says what its jobs take,
+# need and do. Each job makes one folder, whose name says what it was made from.
+
+import shlex
+
+from crossemo.provenance import PROJECT
+from crossemo.warm.launch import start_server
+
+PYTHON = "python" if in_conda() else sys.executable
+RUN_JOB = shlex.join([PYTHON, str(PROJECT / "workflow" / "run_job.py"), os.environ[PLAN_VARIABLE]])
 
 
-include: "wiring/jobs.smk"
+for script, kind in plan.rules.items():
+
+    rule:
+        name:
+            script
+        input:
+            before_job(kind),
+        output:
+            directory(Path(kind.folder, "{job,[^/]+}")),
+        log:
+            plan.results / "logs" / script / "{job}.log",
+        priority: about(kind, lambda job, _: round(job.chain))
+        localrule: kind.local
+        conda:
+            str(PROJECT / "envs" / "crossemo.yaml")
+        threads: 1
+        resources:
+            mem_mb=about(kind, lambda job, attempt: job.mem_mb(attempt)),
+            runtime=about(kind, lambda job, attempt: job.minutes(attempt)),
+            gpu=about(kind, lambda job, _: job.needs.gpus),
+        params:
+            command=lambda _: RUN_JOB,
+        shell:
+            "{params.command} {output:q} {log:q}"
 
 
-wildcard_constraints:
-    corpus=NAME_PATTERN,
-    experiment=NAME_PATTERN,
-    feature_set=NAME_PATTERN,
-    train=NAME_PATTERN,
-    test=NAME_PATTERN,
-    percent=r"\d+",
-    shard=r"\d+",
-
-
-rule write_spec:
-    input:
-        # Comparing contents, and not Snakemake's records, also holds when those are lost.
-        lambda w: str(CHANGED) if w.spec in changed_specs else ancient(str(CHANGED)),
-    output:
-        spec_path("{spec}"),
-    log:
-        "results/logs/write_spec/{spec}.log",
-    priority: 100
-    localrule: True
-    params:
-        content=lambda w: digest(specs.get(w.spec, "")),
-    run:
-        write_text(Path(output[0]), specs[wildcards.spec])
+onstart:
+    global server
+    if only_touches():
+        sys.exit(
+            "crossemo: --touch cannot make a result current, as dates play no part in that"
+        )
+    if plan.forking and not in_conda():
+        due = [plan.rules[name] for name in rules_due_here() if name in plan.rules]
+        server = start_server([one.preload for one in due])

@@ -9,7 +9,8 @@ import soundfile
 from crossemo.errors import InputError
 from crossemo.features import smile
 from crossemo.features.conf_files import OWN_CONFIGS, locate
-from crossemo.features.settings import BUILT_IN, OpenSmileSet
+from crossemo.features.settings import BUILT_IN
+from crossemo.features.smile_settings import OpenSmileSet
 
 MAKERS = {
     "egemaps": opensmile.FeatureSet.eGeMAPSv02,

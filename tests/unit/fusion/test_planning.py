@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from crossemo.config import validate
 from crossemo.errors import InputError
 from crossemo.fusion.folds import assign_folds
-from crossemo.planning.mixtures import mixtures_by_name
-from crossemo.planning.study import plan_study
+from crossemo.planning.launch import plan_study
+from crossemo.planning.study import open_study
+from harness import OWN_CACHE
 
 
 @pytest.fixture(autouse=True)
@@ -37,7 +38,13 @@ def sheet(name, items=12, **columns):
 def plan(a, b=None, **settings):
     corpora = {"a": a, "b": b or sheet("b")}
     experiments = {"fused": {"study": "fusion", **settings}}
-    return plan_study(validate({"corpora": corpora, "experiments": experiments}))[0]
+    return plan_study(
+        open_study(validate(OWN_CACHE | {"corpora": corpora, "experiments": experiments}), 1)
+    )
+
+
+def specs(planned, rule, key):
+    return [job.spec[key] for job in planned.jobs.values() if job.rule == rule]
 
 
 @pytest.mark.parametrize(
@@ -67,7 +74,7 @@ def test_a_corpus_that_gives_no_sound_number_is_refused(columns, message):
 
 def test_turns_that_only_touch_are_not_the_same_audio():
     turns = sheet("a", file=lambda i: "long.wav", start=lambda i: 3 * i, end=lambda i: 3 * i + 3.05)
-    assert plan(turns).corpora["a"].groups == 4
+    assert specs(plan(turns), "assign_folds", "count") == [4, 4]
 
 
 def test_parts_of_one_corpus_may_not_share_a_speaker():
@@ -106,7 +113,9 @@ def test_a_wrong_setting_is_named(settings, message):
 
 
 def test_a_dimension_that_one_corpus_lacks_is_left_out_aloud_unless_it_was_asked_for(caplog):
-    assert plan(sheet("a", valence=None)).fusion["fused"].dimensions == ["arousal"]
+    assert (
+        specs(plan(sheet("a", valence=None)), "withhold_ratings", "dimensions") == [["arousal"]] * 2
+    )
     assert "runs on arousal only" in caplog.text
     with pytest.raises(InputError, match="'a' has no valence ratings"):
         plan(sheet("a", valence=None), dimensions=["valence"])
@@ -114,13 +123,13 @@ def test_a_dimension_that_one_corpus_lacks_is_left_out_aloud_unless_it_was_asked
 
 def test_mixtures_depend_on_their_own_settings_alone():
     def mixtures(**settings):
-        named = mixtures_by_name(plan(sheet("a"), **settings), "fused")
-        return {name: one.folds for name, one in named.items()}
+        jobs = plan(sheet("a"), **settings).jobs
+        return {folder for folder, job in jobs.items() if job.rule == "fit_mixture"}
 
-    assert list(mixtures().values()) == [4] * 4
+    assert len(mixtures()) == 4
     assert mixtures(percents=[50], svr={"c": 3}, neighbours=2, folds=99) == mixtures()
     for other in ({"folds": 2}, {"mixture": {"components": 8}}, {"protocol": "published"}):
-        assert not mixtures(**other).keys() & mixtures().keys()
+        assert not mixtures(**other) & mixtures()
 
 
 @given(st.lists(st.sampled_from("abcdefgh"), min_size=1), st.integers(2, 10))

@@ -2,9 +2,18 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
-from crossemo.cross_corpus import svm
-from crossemo.cross_corpus.ridge import cell_weights, fit_ridge, held_out_outputs, tune_ridge
-from crossemo.planning.training import GRAM_ITEMS
+from crossemo.methods.examples import Examples
+from crossemo.methods.learners import svm
+from crossemo.methods.learners.ridge import fit_ridge, held_out_outputs, item_weights, tune_ridge
+from crossemo.tasks import CLASSIFICATION
+
+
+def examples(features, targets, corpora):
+    return Examples(features, targets, corpora, corpora, CLASSIFICATION, seed=0)
+
+
+def cell_weights(corpora, targets):
+    return item_weights(examples(None, targets, corpora))
 
 
 def problem(items, width, seed=0):
@@ -30,17 +39,11 @@ def test_the_linear_time_svm_agrees_with_the_exact_one(monkeypatch, c):
     assert np.corrcoef(*scores)[0, 1] > 0.999
 
 
-def test_jobs_are_sized_for_the_solver_that_runs():
-    from crossemo.cross_corpus.ridge import TUNING_ITEMS
-
-    assert {"svm": svm.MOST_EXACT_ITEMS, "ridge": TUNING_ITEMS} == GRAM_ITEMS
-
-
 def test_ridge_matches_scikit_learn():
     features, targets = problem(300, 50)[0], np.arange(300) % 3
     weights = cell_weights(np.arange(300) // 200, targets)
-    vectors, bias = fit_ridge(features, targets, weights, 1e-2)
     indicators = np.eye(3)[targets]
+    vectors, bias = fit_ridge(features, indicators, weights, 1e-2)
     theirs = Ridge(1e-2 * 50).fit(features.astype(float), indicators, weights)
     expected = theirs.predict(features) - weights @ indicators
     np.testing.assert_allclose(features @ vectors.T + bias, expected, atol=1e-3)
@@ -70,6 +73,5 @@ def test_held_out_outputs_equal_refitting_without_each_fold():
 def test_tuning_avoids_a_penalty_that_overfits_and_one_that_learns_nothing():
     features, positive = problem(200, 190)
     features += np.outer(positive, np.ones(190)).astype(np.float32) - 3
-    corpora, random = np.arange(200) // 10, np.random.default_rng(0)
-    penalties = [1e-6, 1e-2, 1e3]
-    assert tune_ridge(features, positive * 1, corpora, corpora, penalties, random)[0] == 1e-2
+    trial = examples(features, positive * 1, np.arange(200) // 10).trial()
+    assert tune_ridge(trial, [1e-6, 1e-2, 1e3])[0] == 1e-2

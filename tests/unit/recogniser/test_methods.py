@@ -7,18 +7,19 @@ import numpy as np
 import pytest
 
 from crossemo.config import validate
-from crossemo.cross_corpus.decisions import Decisions, read_predictions, vote, write_predictions
-from crossemo.cross_corpus.heads import read_heads, write_heads
-from crossemo.cross_corpus.label_checks import check_speakers_vary, shared_emotions
-from crossemo.cross_corpus.normalisation import Moments
-from crossemo.cross_corpus.prediction import Target
-from crossemo.cross_corpus.selectors import closeness
-from crossemo.cross_corpus.self_training import self_train
 from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.cross_corpus.speakers import safe_strength
-from crossemo.cross_corpus.training import Training
+from crossemo.cross_corpus.splits import folds_of
 from crossemo.errors import InputError
-from planted import QUADRANTS, accuracy, planted_source, spec_of
+from crossemo.methods.adaptations import self_training
+from crossemo.methods.adaptations.self_training import self_train
+from crossemo.methods.normalisations.guarded_speaker import safe_strength
+from crossemo.methods.normalisations.speaker import check_speakers_vary
+from crossemo.methods.selectors.closeness import closeness
+from crossemo.recogniser.batch import Batch
+from crossemo.recogniser.heads import read_head, write_heads
+from crossemo.statistics.moments import Moments
+from crossemo.tasks import CLASSIFICATION, Goal
+from planted import fit_heads, planted_source, planted_study
 
 
 @pytest.fixture
@@ -26,11 +27,12 @@ def pool(tmp_path):
     return [planted_source(tmp_path, name) for name in "abc"]
 
 
-def score(pool, test, dimension="arousal", **settings):
-    spec = spec_of(learner="ridge", dimensions=[dimension], **settings)
-    head = Training(pool, spec, 100).heads()[dimension]
-    target = Target(test.values, test.labels["speaker"], spec["normalisation"], spec["adaptation"])
-    return accuracy(target.decide(head), head, test, f"{dimension}_class")
+def score(pool, test, dimension="arousal", normalisation="corpus", **settings):
+    """Planted classes are balanced, so this is UA."""
+    settings |= {"learner": "ridge", "dimensions": [dimension], "normalisation": normalisation}
+    batch = Batch(test.recordings().values, test.labels["speaker"], normalisation)
+    said = batch.answers(fit_heads(pool, **settings)[dimension])["label"]
+    return 100 * np.mean(said == test.labels[f"{dimension}_class"])
 
 
 def test_speaker_normalisation_removes_voices(pool, tmp_path):
@@ -55,21 +57,21 @@ def test_a_speaker_per_clip_is_not_normalised_away():
 
 
 def test_plain_speaker_normalisation_never_erases_a_label_silently(tmp_path, caplog):
-    erased = planted_source(tmp_path, "d", one_class=True)
-    with pytest.raises(InputError, match=r"'d', 6 of 6 speakers.*guarded_speaker"):
-        Training([erased], spec_of(normalisation="speaker"), 100).heads()
+    study = planted_study(tmp_path, "ab", {"one_class": True}, one={"normalisation": "speaker"})
+    with pytest.raises(InputError, match=r"'a', 6 of 6 speakers.*guarded_speaker"):
+        study.make()
     with caplog.at_level(logging.WARNING):
         check_speakers_vary("e", "arousal", "aaaaaaaaab", ["low", "high"] * 5)
     assert "1 of 2 speakers, with 10% of the items" in caplog.text
 
 
 def test_training_statistics_make_an_answer_independent_of_the_batch(pool):
-    head = Training(pool[:2], spec_of(normalisation="training"), 100).heads()["arousal"]
-    whole, few = (
-        Target(rows, None, "training").decide(head)
-        for rows in (pool[2].values, pool[2].values[2::4])
+    head, values = (
+        fit_heads(pool[:2], normalisation="training")["arousal"],
+        pool[2].recordings().values,
     )
-    np.testing.assert_allclose(whole.scores("arousal")[2::4], few.scores("arousal"), atol=1e-5)
+    whole, few = (Batch(rows, None, "training").answers(head) for rows in (values, values[2::4]))
+    np.testing.assert_allclose(whole["score"][2::4], few["score"], atol=1e-5)
 
 
 def test_pooled_moments_weigh_corpora_alike():
@@ -80,36 +82,40 @@ def test_pooled_moments_weigh_corpora_alike():
 
 
 def test_quadrants_are_one_fit_read_two_ways(pool, tmp_path):
-    heads = Training(pool, spec_of(preset="best"), 100).heads()
+    heads = fit_heads(pool, learner="ridge", quadrants=True)
     assert heads["arousal"].class_of_output == [0, 0, 1, 1]
     assert heads["valence"].class_of_output == [0, 1, 0, 1]
-    assert heads["arousal"].weights is heads["valence"].weights
+    assert heads["arousal"].predictor is heads["valence"].predictor
     assert score(pool, planted_source(tmp_path, "d"), "valence", quadrants=True) > 80
 
 
 def test_quadrants_fall_back_aloud_where_a_dimension_is_unlabelled(pool, caplog):
     pool[0].labels["valence_class"][:] = None
-    heads = Training(pool, spec_of(preset="best", dimensions=["arousal"]), 100).heads()
+    heads = fit_heads(pool, learner="ridge", quadrants=True, dimensions=["arousal"])
     assert heads["arousal"].class_of_output == [0, 1]
-    assert "'a' does not label both dimensions" in caplog.text
+    assert "does not label both dimensions" in caplog.text
 
 
 @pytest.mark.parametrize("learner", ["svm", "ridge"])
 def test_emotions_are_learnt_over_the_shared_categories(pool, tmp_path, learner):
-    shared = shared_emotions({"a": QUADRANTS, "b": [*QUADRANTS[1:], "fear", None]})
-    assert shared == ["anger", "happiness", "neutral"]
-    heads = Training(pool[:2], spec_of(dimensions=["emotion"], learner=learner), 50, shared).heads()
-    write_heads(tmp_path / "heads", heads, {})
-    decided = Target(pool[2].values, None, "corpus").decide(
-        read_heads(tmp_path / "heads")["emotion"]
+    classes = ["anger", "happiness", "neutral"]
+    facts = write_heads(
+        tmp_path, fit_heads(pool[:2], 50, classes, dimensions=["emotion"], learner=learner)
     )
-    truth = pool[2].labels["emotion"]
-    assert np.mean((np.array(shared)[decided.places] == truth)[truth != "sadness"]) > 0.65
+    head = read_head(tmp_path, "emotion", facts["emotion"])
+    said, truth = (
+        Batch(pool[2].recordings().values, None, "corpus").answers(head),
+        pool[2].labels["emotion"],
+    )
+    assert np.mean((said["label"] == truth)[truth != "sadness"]) > 0.65
 
 
-def test_corpora_that_share_one_category_are_refused():
-    with pytest.raises(InputError, match="a has anger, fear; b has anger, neutral"):
-        shared_emotions({"a": ["anger", "fear"], "b": ["anger", "neutral"]})
+def test_corpora_that_share_one_category_are_refused(tmp_path):
+    study = planted_study(tmp_path, "ab", one={"dimensions": "emotion"})
+    for name, other in (("a", "happiness"), ("b", "neutral")):
+        study.config["corpora"][name]["where"] = {"emotion": ["anger", other]}
+    with pytest.raises(InputError, match="a has anger, happiness; b has anger, neutral"):
+        study.make()
 
 
 def test_self_training_finds_clusters_that_the_model_only_hints_at(monkeypatch):
@@ -120,7 +126,7 @@ def test_self_training_finds_clusters_that_the_model_only_hints_at(monkeypatch):
     outputs = np.column_stack([-weak, weak])
     before = np.mean(outputs.argmax(1) == truth)
     assert np.mean(self_train(features, outputs).argmax(1) == truth) > before + 0.08
-    monkeypatch.setattr("crossemo.cross_corpus.self_training.MOST_ITEMS", 140)
+    monkeypatch.setattr(self_training, "MOST_ITEMS", 140)
     assert np.mean(self_train(features, outputs).argmax(1) == truth) > before + 0.05
 
 
@@ -131,38 +137,25 @@ def test_closeness_ranks_items_like_the_target_first():
 
 
 def test_the_majority_wins_and_confidence_decides_only_ties():
-    sure, unsure = (Decisions(np.array([p]), np.array([m])) for p, m in ((1, 99.0), (0, 0.01)))
-    assert vote([sure, unsure, unsure], 2).scores("arousal") < 0
-    assert vote([sure, unsure], 2).scores("arousal") > 0
+    goal = Goal("arousal", ("low", "high"))
+    sure, unsure = (CLASSIFICATION.answers(goal, np.array([[0, lead]])) for lead in (99, -0.01))
+    assert CLASSIFICATION.vote(goal, [sure, unsure, unsure])["score"] < 0
+    assert CLASSIFICATION.vote(goal, [sure, unsure])["score"] > 0
 
 
-def test_predictions_are_read_back_by_item(tmp_path):
-    decided = {(50, "emotion"): Decisions(np.array([2, 0]), np.array([0.5, 0.25]))}
-    write_predictions(tmp_path / "p", ["x", "y"], decided, {"emotion": ["a", "b", "c"]}, {})
-    read = read_predictions(tmp_path / "p", ["y", "x"])[1][50, "emotion"]
-    assert (read.places.tolist(), read.margins.tolist()) == ([0, 2], [0.25, 0.5])
+@pytest.mark.parametrize("seed", range(3))
+def test_folds_test_each_item_once_and_keep_groups_whole_and_sizes_even(seed):
+    groups = np.repeat(np.arange(20), np.arange(20) % 5 + 10)
+    folds = list(folds_of("a", {"group": groups}, 4, seed))
+    assert (np.sum([fold.test for fold in folds], axis=0) == 1).all()
+    assert all(set(groups[fold.train]).isdisjoint(groups[fold.test]) for fold in folds)
+    assert np.ptp([fold.test.sum() for fold in folds]) <= 14
 
 
 def test_a_key_beside_a_preset_wins_and_survives_the_trip_to_a_cluster():
     settings = CrossCorpusSettings(preset="best", features="is09", training="vote")
     assert (settings.features, settings.training, settings.learner) == ("is09", ["vote"], "ridge")
-    assert (
-        CrossCorpusSettings.model_validate_json(settings.model_dump_json(exclude_unset=True))
-        == settings
-    )
-
-
-@pytest.mark.parametrize(
-    ("settings", "used"),
-    [
-        ({}, True),
-        ({"normalisation": "training"}, False),
-        ({"normalisation": "training", "selector": "closeness"}, True),
-        ({"normalisation": "training", "adaptation": "self_training"}, True),
-    ],
-)
-def test_an_experiment_knows_whether_it_hears_the_test_corpus(settings, used):
-    assert CrossCorpusSettings(**settings).uses_test_audio is used
+    assert CrossCorpusSettings.model_validate_json(settings.model_dump_json()) == settings
 
 
 def test_a_setting_of_another_learner_is_refused():
@@ -172,6 +165,6 @@ def test_a_setting_of_another_learner_is_refused():
 
 
 def test_a_class_that_no_training_item_has_is_named(pool):
-    calm = replace(pool[0], open_rows=pool[0].labels["arousal_class"] == "low")
+    split = pool[0].split._replace(train=pool[0].labels["arousal_class"] == "low")
     with pytest.raises(InputError, match="a: no usable item has the arousal 'high'"):
-        Training([calm], spec_of(), 100).heads()
+        fit_heads([replace(pool[0], split=split)])

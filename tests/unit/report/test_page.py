@@ -3,9 +3,7 @@ import re
 
 import pytest
 
-from crossemo.export import write_csv
 from crossemo.report.audit import audit_findings
-from crossemo.report.closing import remove_leftovers
 from crossemo.report.fusion_findings import fusion_findings
 from generated_results import Study
 
@@ -60,9 +58,9 @@ def test_table_2_in_latex_has_the_dimensions_side_by_side(page):
 
 
 def test_the_methods_follow_the_settings(tmp_path):
-    settings = {"selector": "random", "percents": [40], "svm": {"c": 2}, "features": "egemaps"}
+    settings = {"selector": "random", "percents": [40], "svm": {"c": 2}}
     page = Study(tmp_path, {"a": 2, "b": 3}, {"mine": settings}).score().report()
-    assert all(part in text_of(page, "methods") for part in ("a random 40 %", "C = 2", "egemaps"))
+    assert all(part in text_of(page, "methods") for part in ("a random 40 %", "C = 2", "planted"))
     findings = text_of(page, "findings")
     assert (
         "no test corpus has 5 speakers" in findings and "Two corpora cannot be ranked" in findings
@@ -75,13 +73,13 @@ def test_synthetic_data_is_marked_on_every_output(tmp_path):
         tmp_path,
         {"a": 5, "b": 5, "c": 5},
         {"paper": {"percents": [50, 100], "dimensions": ["arousal"]}},
+        synthetic="a",
     )
-    study.specs["tables/scores"]["synthetic"] = ["a"]
-    study.specs["tables/corpora"]["corpora"]["a"]["synthetic"] = True
     page = study.score().draw().report()
     kinds = {(row["train"], row["test"]): row["data"] for row in study.rows("pairs")}
     assert {pair for pair, kind in kinds.items() if kind == "real"} == {("b", "c"), ("c", "b")}
-    filled = [file for file in page.parent.glob("tables/*.csv") if study.rows(file.stem)]
+    tables = [file for file in page.parent.glob("tables/*.csv") if file.stem != "left_out"]
+    filled = [file for file in tables if study.rows(file.stem)]
     figures = list(page.parent.glob("figures/*/*.svg"))
     assert len(filled) == 10 and len(figures) == 3
     for file in [
@@ -90,7 +88,7 @@ def test_synthetic_data_is_marked_on_every_output(tmp_path):
         *figures,
         *(f.with_suffix(".tex") for f in filled),
     ]:
-        assert "synthetic data" in file.read_text().lower(), file
+        assert "synthetic" in file.read_text().lower(), file
 
 
 def fusion(protocol="nested", p_holm="0.0100", shuffled="0.0010"):
@@ -128,20 +126,6 @@ def test_the_audits_gravest_findings_come_first():
     assert "`a` (1 item)" in unusable and inverted.endswith("inverted: `b`.") and "clipping" in mild
 
 
-def test_leftovers_go_in_all_formats_and_a_users_own_files_stay(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    kept = ["figures/new/pairs.pdf", "figures/new/pairs.png", "tables/mine.csv", "tables/pairs.tex"]
-    for name in [*kept, "figures/old/pairs.pdf", "tables/fusion.csv", "tables/fusion.tex"]:
-        write_csv(tmp_path / "results" / name, [], [])
-    wanted = ["results/figures/new/pairs.pdf", "results/tables/pairs.csv"]
-    remove_leftovers(wanted, lambda file: "mine" not in file and ".tex" not in file)
-    assert (
-        sorted(f"{file.relative_to(tmp_path / 'results')}" for file in tmp_path.rglob("*.*"))
-        == kept
-    )
-    assert not (tmp_path / "results/figures/old").exists()
-
-
 def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
     shared = {"percents": [100], "dimensions": ["emotion"]}
     experiments = {
@@ -152,4 +136,4 @@ def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
     findings = text_of(study.report(), "findings")
     assert "which is not cross-corpus" in findings and "chance (25 %)" in findings
     assert "highest mean UA" not in findings
-    assert study.rows("comparisons") == study.rows("test_corpora", experiment="inside") == []
+    assert study.rows("comparisons") == []

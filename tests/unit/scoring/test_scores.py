@@ -1,7 +1,9 @@
+import shutil
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from crossemo.storage import read_columns
 from generated_results import Study
 
 CORPORA = {"a": 6, "b": 8, "c": 6, "tiny": 2}
@@ -28,10 +30,9 @@ def one(study, table, **wanted):
 
 def test_each_pair_is_the_mean_recall_of_its_predictions_joined_by_item(study):
     assert len(study.rows("pairs")) == 12 * 2 * 3
-    given = read_columns(study.folder / "results/predictions/paper/a/b.parquet")
-    truth = dict(zip(study.labels["b"]["item"], study.labels["b"]["valence_class"], strict=True))
-    rows = (given["dimension"] == "valence") & (given["percent"] == 50)
-    true, predicted = np.array([truth[item] for item in given["item"][rows]]), given["label"][rows]
+    given = study.invented("paper", "a", "b").query("dimension == 'valence' and percent == 50")
+    both = given.merge(pd.read_parquet(study.folder / "results/labels/b.parquet"), on="item")
+    true, predicted = both["valence_class"], both["label"]
     expected = 100 * np.mean([(predicted[true == name] == name).mean() for name in set(true)])
     row = one(
         study, "pairs", experiment="paper", dimension="valence", percent="50", train="a", test="b"
@@ -93,7 +94,7 @@ def test_the_best_corpus_is_corrected_for_every_pair_that_could_have_won(study):
 def test_the_diagonal_pooling_and_the_vote_stay_out_of_single_corpus_means(study, tmp_path):
     paper = {"percents": [50, 100], "training": ["single", "pooled", "vote", "within"]}
     more = Study(tmp_path, CORPORA, study.experiments | {"paper": paper}, skill, takes=25).score()
-    for table in ("training_corpora", "prototypicality", "correlations", "test_corpora"):
+    for table in ("training_corpora", "prototypicality", "correlations"):
         assert more.rows(table) == study.rows(table)
     single = [
         [row["ua"] for row in s.rows("experiments", training="single")] for s in (more, study)
@@ -108,7 +109,7 @@ def test_the_diagonal_pooling_and_the_vote_stay_out_of_single_corpus_means(study
 def test_audio_that_a_model_was_trained_on_is_not_scored(tmp_path):
     copies = {("b", row): ("a", row) for row in range(5)} | {
         ("c", 0): ("c", 30),
-        ("c", 1): ("c", 2),
+        ("c", 1): ("c", 2),  # one speaker, and so one fold
     }
     paper = {"percents": [100], "training": ["single", "pooled", "within"]}
     study = Study(tmp_path, {"a": 5, "b": 5, "c": 5}, {"paper": paper}, copies=copies)
@@ -135,19 +136,6 @@ def test_a_whole_copy_of_a_corpus_gets_no_score_and_no_place_in_a_mean(tmp_path)
     assert "no score" in study.report().read_text()
 
 
-def test_unusable_items_are_counted_and_a_missing_prediction_is_an_error(tmp_path):
-    study = Study(tmp_path, {"a": 5, "b": 5}, unusable={("a", 0), ("a", 2)}).score()
-    row = one(study, "corpora", corpus="a")
-    counts = [
-        row[name] for name in ("items", "left_out", "arousal_low", "arousal_high", "female", "male")
-    ]
-    assert counts == ["118", "2", "59", "59", "3", "2"]
-    whole = study._predictions
-    study._predictions = lambda *names: {name: rows[1:] for name, rows in whole(*names).items()}
-    with pytest.raises(ValueError, match="not every item has one prediction"):
-        study.score()
-
-
 def test_scores_by_sex_are_those_of_that_sexs_speakers(study):
     rows = study.rows("by_sex", experiment="better", dimension="arousal", test="b")
     whole = one(study, "test_corpora", experiment="better", dimension="arousal", test="b")
@@ -164,10 +152,15 @@ def test_the_most_prototypical_items_are_the_farthest_of_their_class(study):
     rows = study.rows(
         "prototypical_items", experiment="paper", corpus="a", dimension="arousal", label="low"
     )
-    assert [(row["end"], row["item"], row["speaker"]) for row in (rows[0], rows[-1])] == [
-        ("most", "00599.wav", "005"),
-        ("least", "00002.wav", "000"),
-    ]
+    features = study.features["a"].iloc[:, 1:]
+    z, low = (
+        (features - features.mean()) / features.std(ddof=0),
+        study.sheets["a"]["emotion"].isin(["neutral", "sadness"]),
+    )
+    distances = ((z[low] - z[~low].mean()) ** 2).sum(axis=1)
+    ends = study.sheets["a"].loc[[distances.idxmax(), distances.idxmin()], ["item", "speaker"]]
+    assert [[row["item"], row["speaker"]] for row in (rows[0], rows[-1])] == ends.values.tolist()
+    assert (rows[0]["end"], rows[-1]["end"]) == ("most", "least")
 
 
 def test_the_papers_corpora_are_printed_beside_the_published_tables(tmp_path):
@@ -189,7 +182,7 @@ def test_scoring_twice_gives_the_same_bytes(study):
         return {file.name: file.read_bytes() for file in study.folder.glob("results/tables/*.csv")}
 
     before = contents()
-    study.specs["tables/scores"]["predictions"].reverse()
+    shutil.rmtree(study.folder / "results")
     study.score()
     assert contents() == before
 
@@ -211,18 +204,8 @@ def test_experiments_with_other_categories_are_not_compared(tmp_path):
     shared = {"percents": [100], "dimensions": ["emotion"]}
     experiments = {"all": shared, "two": shared | {"corpora": ["a", "b"]}}
     study = Study(tmp_path, {"a": 5, "b": 5, "c": 5}, experiments)
-    study.labels["c"]["emotion"] = [
-        name.replace("anger", "fear") for name in study.labels["c"]["emotion"]
-    ]
-    whole = study._predictions
-
-    def among_the_shared_categories(experiment, *pair):
-        given = whole(experiment, *pair)
-        return given | {"label": ["neutral"] * len(given["label"])}
-
-    study._predictions = among_the_shared_categories
-    study.score()
-    assert [float(row["ua"]) for row in study.rows("experiments")] == [33.3333, 25]
+    study.sheets["c"]["emotion"] = study.sheets["c"]["emotion"].replace("anger", "fear")
+    assert [row["chance"] for row in study.score().rows("experiments")] == ["33.3333", "25.0000"]
     row = one(study, "comparisons", comparison="experiment")
     assert (row["gain"], row["verdict"]) == ("", "untested")
     assert "compare means with care" in study.report().read_text()

@@ -1,20 +1,30 @@
 import math
+from functools import partial
 
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn import metrics
 
-from crossemo.statistics.accuracy import resample_ua
+from crossemo.statistics.accuracy import MACRO_F1, UA, WA
+from crossemo.statistics.agreement import CCC, MAE, PEARSON, RMSE, SPEARMAN
 from crossemo.statistics.correlation import permutation_p, spearman
-from crossemo.statistics.intervals import (
-    holm,
-    spearman_gain,
-    spearman_interval,
-    ua_gain,
-    ua_interval,
-)
-from crossemo.statistics.jackknife import degrees_of_freedom
-from crossemo.statistics.means import mean_gain, mean_ua
+from crossemo.statistics.jackknife import degrees_of_freedom, holm
+from crossemo.statistics.means import mean_gain, mean_score
+from crossemo.statistics.measure import sample_of
+from simulation import clips
+
+
+def interval(measure, *columns):
+    return measure.estimate([sample_of(*columns)])
+
+
+def gain(measure, truth, predicted, baseline, groups):
+    return measure.gain(sample_of(truth, predicted, groups), sample_of(truth, baseline, groups))
+
+
+ua_interval, spearman_interval = (partial(interval, one) for one in (UA, SPEARMAN))
+ua_gain, spearman_gain = (partial(gain, one) for one in (UA, SPEARMAN))
 
 
 def study(speakers, accuracy, seed=0):
@@ -48,9 +58,9 @@ def test_with_equal_speakers_the_comparison_is_the_paired_t_test():
         ]
         for p in (predicted, baseline)
     ]
-    expected, gain = stats.ttest_rel(*by_speaker), ua_gain(truth, predicted, baseline, groups)
-    assert gain.p == pytest.approx(expected.pvalue)
-    assert (gain.low, gain.high) == pytest.approx(tuple(expected.confidence_interval()))
+    expected, found = stats.ttest_rel(*by_speaker), ua_gain(truth, predicted, baseline, groups)
+    assert found.p == pytest.approx(expected.pvalue)
+    assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
 @pytest.mark.parametrize("speakers", [1, 2, 4])
@@ -95,13 +105,16 @@ def test_degrees_of_freedom_equal_those_of_the_full_covariance():
 
 def test_two_speakers_who_agree_by_luck_still_widen_a_mean():
     items = np.full((10, 2), 20)
-    large = resample_ua(np.arange(20).reshape(10, 2), items)
-    small = resample_ua(np.full((2, 2), 10), items[:2])
+    large = UA.resample(clips(np.arange(20).reshape(10, 2), items))
+    small = UA.resample(clips(np.full((2, 2), 10), items[:2]))
     alone, both = mean_gain({"a": large}), mean_gain({"a": large, "tess": small})
     assert both.high - both.low > alone.high - alone.low
     assert "tess" in both.note
-    assert math.isnan(mean_ua({"tess": small}).low)
-    assert "in solo" in mean_ua({"a": large, "solo": resample_ua(items[:1], items[:1])}).note
+    assert math.isnan(mean_score(UA, {"tess": small}).low)
+    assert (
+        "in solo"
+        in mean_score(UA, {"a": large, "solo": UA.resample(clips(items[:1], items[:1]))}).note
+    )
 
 
 def test_spearman_averages_ties_and_is_empty_for_constants():
@@ -129,3 +142,33 @@ def test_beyond_eight_corpora_p_is_sampled_and_never_zero():
 def test_holm_keeps_the_order_and_skips_tests_that_were_not_made():
     corrected = holm([0.04, math.nan, 0.01, 0.03, 0.9])
     assert corrected == pytest.approx([0.09, math.nan, 0.04, 0.09, 0.9], nan_ok=True)
+
+
+def lins_ccc(x, y):
+    return 2 * np.cov(x, y, bias=True)[0, 1] / (x.var() + y.var() + (x.mean() - y.mean()) ** 2)
+
+
+@pytest.mark.parametrize(
+    ("measure", "plain"),
+    [
+        (UA, lambda *sides: 100 * metrics.balanced_accuracy_score(*sides)),
+        (WA, lambda *sides: 100 * metrics.accuracy_score(*sides)),
+        (MACRO_F1, lambda *sides: 100 * metrics.f1_score(*sides, average="macro")),
+        (CCC, lins_ccc),
+        (PEARSON, lambda *sides: stats.pearsonr(*sides).statistic),
+        (SPEARMAN, lambda *sides: stats.spearmanr(*sides).statistic),
+        (MAE, metrics.mean_absolute_error),
+        (RMSE, metrics.root_mean_squared_error),
+    ],
+    ids=lambda one: getattr(one, "name", ""),
+)
+def test_each_measure_and_its_value_without_each_speaker_are_the_plain_ones(measure, plain):
+    random = np.random.default_rng(0)
+    truth, groups = random.integers(0, 3, 200), random.integers(0, 7, 200)
+    predicted = np.where(random.random(200) < 0.6, truth, random.integers(0, 3, 200))
+    found = measure.resample(sample_of(truth, predicted, groups))
+    assert found.value == pytest.approx(plain(truth, predicted))
+    without = [plain(truth[groups != one], predicted[groups != one]) for one in range(7)]
+    np.testing.assert_allclose(found.value + found.shifts, without)
+    estimate = interval(measure, truth, predicted, groups)
+    assert estimate.low < estimate.value < estimate.high

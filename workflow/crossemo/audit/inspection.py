@@ -36,10 +36,10 @@ def inspect_clips(clips: Clips) -> dict[str, list[Any]]:
         for item, heard in listen(clips, _Inspector)
     }
     items = sorted(rows)
-    return {"item": items} | {name: [rows[item][name] for item in items] for name in _NOTHING}
+    return {"item": items} | {name: [rows[item][name] for item in items] for name in NOTHING_HEARD}
 
 
-_NOTHING: dict[str, Any] = {
+NOTHING_HEARD: dict[str, Any] = {
     "problem": None,
     "detail": None,
     "seconds": 0.0,
@@ -60,7 +60,7 @@ _NOTHING: dict[str, Any] = {
 
 
 def _unusable(why: Unusable) -> dict[str, Any]:
-    return _NOTHING | {"problem": why.finding, "detail": why.detail}
+    return NOTHING_HEARD | {"problem": why.finding, "detail": why.detail}
 
 
 def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
@@ -71,7 +71,7 @@ def _usable(spans: list[Span], utterances: list[_Utterance]) -> dict[str, Any]:
         places.append((os.path.realpath(span.path), start, start + utterance.levels.seconds))
         utterance.landmarks["utterance"] = number
         marks += utterance.landmarks.tobytes()
-    return _NOTHING | {
+    return NOTHING_HEARD | {
         "seconds": sum(level.seconds for level in levels),
         "sample_rate": min(level.rate for level in levels),
         "channels": min(len(level.energies) for level in levels),

@@ -31,7 +31,7 @@ def _narrow_band(corpus: Corpus) -> Iterator[Finding]:
     if len(set(rates.values())) == 1:
         rates = {"": max(rates.values())}
     for item, rate in rates.items():
-        if rate < SAMPLE_RATE:
+        if 0 < rate < SAMPLE_RATE:
             detail = (
                 f"{'it' if item else 'every item'} is sampled at {rate:,} Hz, so it has nothing "
                 f"above {rate // 2:,} Hz; the features reach {SAMPLE_RATE // 2:,} Hz"

@@ -36,6 +36,8 @@ class LoadedCorpus:
     classes_from: dict[str, str]
     # The classes that each category got, where categories or votes were mapped.
     mapped: dict[str, dict[str, str]]
+    # The scale that its ratings came on.
+    scale: tuple[float, float]
     # The items that the config says only sound like others, and are no copies.
     distinct: tuple[str, ...] = ()
 
@@ -74,7 +76,9 @@ def load_corpus(
             )
     clips = dict(zip(labels["item"], spans, strict=False))
     mapped = dict(sorted(found.mapped.items()))
-    return LoadedCorpus(clips, labels, asked, tuple(remarks), found.classes_from, mapped, distinct)
+    return LoadedCorpus(
+        clips, labels, asked, tuple(remarks), found.classes_from, mapped, scale, distinct
+    )
 
 
 def _distinct(items: list[str], given: list[str]) -> tuple[str, ...]:

@@ -1,7 +1,5 @@
 """What reading a corpus tells the audit: clips that it passed over, and what is odd in it."""
 
-import json
-from pathlib import Path
 from typing import NamedTuple
 
 UNLABELLED, LEFT_BY_RECIPE, CLIP_COUNT = "unlabelled", "left_by_recipe", "clip_count"
@@ -16,11 +14,3 @@ class Remark(NamedTuple):
     code: str
     omitted: int
     detail: str = ""
-
-
-def read_remarks(listings: list[Path]) -> dict[str, list[Remark]]:
-    """By corpus, from JSON files under the corpora's names."""
-    return {
-        path.stem: [Remark(*fields) for fields in json.loads(path.read_bytes())["remarks"]]
-        for path in listings
-    }

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crossemo.cross_corpus.decisions import Decisions, ballots
-
 
 class Choice(NamedTuple):
     """The vote of these corpora's models, each trained on this share."""
@@ -19,11 +17,10 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Transfers:
-    """Single-corpus decisions by training corpus, test corpus and share, and the true classes."""
+    """Single corpora's ballots by training corpus, test corpus and share, and the true classes."""
 
-    decisions: Mapping[tuple[str, str, int], Decisions]
+    ballots: Mapping[tuple[str, str, int], np.ndarray]
     truths: Mapping[str, np.ndarray]
-    classes: int
     percents: Sequence[int]
 
     def advise(self, target: str) -> Choice:
@@ -76,17 +73,12 @@ class Transfers:
 
     @cached_property
     def _single(self) -> dict[tuple[str, str, int], float]:
-        return {key: self._curve(key[:1], key[1], key[2])[0] for key in self.decisions}
+        return {key: self._curve(key[:1], key[1], key[2])[0] for key in self.ballots}
 
     def _votes(self, voters: Sequence[str], test: str, percent: int) -> np.ndarray:
         """The classes that the first voter picks, the first two, and so on."""
-        cast = [self._ballots[voter, test, percent] for voter in voters]
+        cast = [self.ballots[voter, test, percent] for voter in voters]
         return np.asarray(np.cumsum(cast, axis=0).argmax(axis=2))
-
-    @cached_property
-    def _ballots(self) -> dict[tuple[str, str, int], np.ndarray]:
-        voters = len(self.truths) - 1
-        return {key: ballots(one, self.classes, voters) for key, one in self.decisions.items()}
 
     def _curve(self, voters: Sequence[str], test: str, percent: int) -> np.ndarray:
         """UA against the number of voters. A corpus with nothing to score favours no choice."""

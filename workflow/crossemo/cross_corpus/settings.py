@@ -1,107 +1,143 @@
 """The config of a `study: cross_corpus` experiment. The defaults are the paper's protocol."""
 
-from itertools import permutations
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
-from crossemo.settings import Name, Settings
+from crossemo.corpora.emotions import category
+from crossemo.cross_corpus.fitting import Fitting, among, one_of
+from crossemo.cross_corpus.presets import PRESETS
+from crossemo.dimensions import EMOTION
+from crossemo.errors import unknown
+from crossemo.methods import ADAPTATIONS
+from crossemo.scoring.systems import FULL_SHARE, WITHIN
+from crossemo.settings import Name
+from crossemo.tasks import CLASSIFICATION, TASKS
 
-Dimension = Literal["arousal", "valence", "emotion"]
 Percent = Annotated[int, Field(ge=1, le=100)]
-
-# A preset changes defaults, so any key given beside it wins.
-PRESETS: dict[str, dict[str, Any]] = {
-    "best": {
-        "features": "whisper-small",
-        "training": [POOLED],
-        "percents": [FULL_SHARE],
-        "normalisation": "guarded_speaker",
-        "learner": "ridge",
-        "quadrants": True,
-        "adaptation": "self_training",
-    }
+MOST_SEEDS = 100
+# All that somebody else's predictions need: nothing is trained for them.
+GO_WITH_PREDICTIONS = {
+    *("study", "task", "corpora", "test", "split", "dimensions", "classes"),
+    *("predictions", "test_audio_used"),
 }
 
 
-class SvmSettings(Settings):
-    c: float = Field(default=0.05, gt=0)
-
-
-class RidgeSettings(Settings):
-    penalties: list[Annotated[float, Field(ge=1e-6)]] = Field(
-        default=[3e-4, 1e-3, 3e-3], min_length=1
-    )
-
-
-class CrossCorpusSettings(Settings):
+class CrossCorpusSettings(Fitting):
     study: Literal["cross_corpus"] = "cross_corpus"
-    preset: Literal["best"] | None = None
+    preset: Annotated[str, among(PRESETS)] | None = one_of(PRESETS, None)
     corpora: list[Name] | None = None
+    train: list[Name] | None = Field(default=None, min_length=1)
+    test: list[Name] | None = Field(default=None, min_length=1)
     features: str = "emo_large"
-    dimensions: list[Dimension] = Field(default=["arousal", "valence"], min_length=1)
+    dimensions: list[str] = Field(default=["arousal", "valence"], min_length=1)
+    classes: list[str] | None = None
     training: list[Literal["single", "pooled", "vote", "within"]] = Field(
         default=["single"], min_length=1
     )
-    folds: int = Field(default=5, ge=2)
-    normalisation: Literal["corpus", "speaker", "guarded_speaker", "training"] = "corpus"
+    split: str | None = None
+    folds: int | str = 5
+    seeds: list[Annotated[int, Field(ge=0)]] | None = Field(
+        default=None, min_length=1, max_length=MOST_SEEDS
+    )
     percents: list[Percent] = Field(default=[25, 50, 75, 100], min_length=1)
-    selector: Literal["prototypicality", "random", "closeness"] = "prototypicality"
-    learner: Literal["svm", "ridge"] = "svm"
-    svm: SvmSettings = Field(default_factory=SvmSettings)
-    ridge: RidgeSettings = Field(default_factory=RidgeSettings)
-    quadrants: bool = False
-    adaptation: Literal["none", "self_training"] = "none"
+    adaptation: Annotated[str, among(ADAPTATIONS)] = one_of(ADAPTATIONS, "none")
     advice: bool = False
+    predictions: str | None = None
+    test_audio_used: bool | None = None
 
     @model_validator(mode="before")
     @classmethod
-    def _with_preset(cls, given: Any) -> Any:
+    def _with_defaults(cls, given: Any) -> Any:
+        """A task and a preset change defaults, so any key given beside them wins."""
         if not isinstance(given, dict):
             return given
-        return PRESETS.get(str(given.get("preset")).lower(), {}) | given
+        implied: dict[str, Any] = {"dimensions": [EMOTION]} if given.get("classes") else {}
+        if given.get("predictions"):
+            return implied | given
+        task = TASKS.get(str(given.get("task")).lower(), CLASSIFICATION)
+        preset = PRESETS.get(str(given.get("preset")).lower(), {})
+        if task is not CLASSIFICATION:
+            preset = {
+                key: one for key, one in preset.items() if key not in ("quadrants", "adaptation")
+            }
+        if isinstance(folds := given.get("folds"), str) and not folds.isdecimal():
+            implied["training"] = [WITHIN]
+        return task.defaults | preset | implied | given
 
-    @field_validator("corpora", "dimensions", "percents", "training")
+    @field_validator("dimensions", "classes")
+    @classmethod
+    def _as_the_labels_spell_them(cls, names: list[str] | None) -> list[str] | None:
+        return names and [category(name) for name in names]
+
+    @field_validator(
+        "corpora", "train", "test", "dimensions", "classes", "percents", "training", "seeds"
+    )
     @classmethod
     def _in_order_and_once(cls, values: list | None) -> list | None:
         return values and sorted(set(values))
 
+    @field_validator("folds")
+    @classmethod
+    def _number_or_column(cls, folds: int | str) -> int | str:
+        folds = int(folds) if str(folds).isdecimal() else folds
+        if isinstance(folds, int) and folds < 2:
+            raise ValueError(f"it takes 2 folds or more, or the name of a column, not {folds}")
+        return folds
+
     @model_validator(mode="after")
     def _no_setting_is_ignored(self) -> Self:
-        for learner, default in (("svm", SvmSettings()), ("ridge", RidgeSettings())):
-            if getattr(self, learner) != default and self.learner != learner:
-                raise ValueError(f"`{learner}` has no effect without `learner: {learner}`")
+        for dimension in self.dimensions:
+            if dimension not in (known := TASKS[self.task].dimensions):
+                tasks = [name for name, task in TASKS.items() if dimension in task.dimensions]
+                fault = f"{dimension} needs `task: {tasks[0]}`" if tasks else ""
+                raise ValueError(f"dimensions: {fault or unknown('value', dimension, known)}")
+        faults = {
+            "`classes` lists the categories of the dimension `emotion`, which is not among"
+            " `dimensions`": self.classes is not None and EMOTION not in self.dimensions,
+            "`classes` needs two categories or more": self.classes is not None
+            and len(self.classes) < 2,
+            "`folds` from a column needs `training: within`": isinstance(self.folds, str)
+            and WITHIN not in self.training,
+            "`split` and `folds` both say what is tested; give one of them": self.split
+            and self.folds != 5,
+            "`advice` needs classes, and every corpus on both sides": self.advice
+            and (self.task != CLASSIFICATION.name or self.train or self.test or self.split),
+            "`test_audio_used` describes `predictions`; of crossemo's own models it is known": (
+                self.test_audio_used is not None and not self.predictions
+            ),
+        }
+        if self.predictions:
+            changed = self.model_dump(exclude_defaults=True).keys()
+            if idle := changed - GO_WITH_PREDICTIONS:
+                raise ValueError(f"`{min(idle)}` has no effect beside `predictions`")
+        if found := [message for message, applies in faults.items() if applies]:
+            raise ValueError(found[0])
         return self
 
     @property
-    def by_speaker(self) -> bool:
-        return self.normalisation in ("speaker", "guarded_speaker")
+    def methods(self) -> dict[str, Any]:
+        return {} if self.predictions else super().methods
 
     @property
-    def adapts(self) -> bool:
-        """Whether an item's answer depends on the other items of its corpus."""
-        return self.normalisation != "training" or self.adaptation != "none"
+    def train_side(self) -> list[str]:
+        return self.train or self.corpora or []
 
     @property
-    def uses_test_audio(self) -> bool:
-        return self.adapts or self.selects_by_target(min(self.percents))
-
-    def selects_by_target(self, percent: int) -> bool:
-        return self.selector == "closeness" and percent < FULL_SHARE
+    def test_side(self) -> list[str]:
+        return self.test or self.corpora or []
 
     @property
-    def final_percent(self) -> int:
-        """The share of the final model, which has no target to be close to."""
-        return FULL_SHARE if self.selector == "closeness" else max(self.percents)
+    def fitting(self) -> Fitting:
+        return Fitting.model_construct(**{key: getattr(self, key) for key in Fitting.model_fields})
 
     @property
-    def pairs(self) -> list[tuple[str, str]]:
-        """Each `train` and `test` that is scored. Votes and advice are made of single models."""
-        corpora, kinds = self.corpora or [], self.training
-        singles = SINGLE in kinds or VOTE in kinds or self.advice
-        return [
-            *(permutations(corpora, 2) if singles else ()),
-            *((corpus, corpus) for corpus in corpora if WITHIN in kinds),
-            *((kind, corpus) for kind in (POOLED, VOTE) if kind in kinds for corpus in corpora),
-        ]
+    def columns(self) -> list[str]:
+        """The further columns that the experiment reads from its corpora."""
+        selector = self.methods.get("selector")
+        ranked_by = selector.columns(self.settings_of(selector)) if selector else ()
+        return [one for one in (self.split, self.folds, *ranked_by) if isinstance(one, str)]
+
+    @property
+    def selects_by_target(self) -> bool:
+        return bool(self.methods["selector"].uses_test_audio) and min(self.percents) < FULL_SHARE

@@ -93,6 +93,8 @@ class EncoderSet(Settings):
 
     extractor: ClassVar[str] = "crossemo.features.encoders"
     libraries: ClassVar[tuple[str, ...]] = ()
+    # bfloat16 moves the values by less than this share of their size.
+    tolerance: ClassVar[float] = 0.05
 
     @field_validator("pooling")
     @classmethod

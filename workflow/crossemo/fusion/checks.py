@@ -16,6 +16,20 @@ from crossemo.errors import InputError
 TOUCHING_SECONDS = 0.1
 
 
+def check_corpus(
+    corpus: str,
+    labels: Mapping[str, Any],
+    folds: Sequence[int],
+    dimensions: Iterable[str],
+    inner_search: bool,
+    neighbours: int,
+) -> None:
+    check_folds(corpus, list(labels["group"]), folds, inner_search)
+    check_neighbours(corpus, len(folds), neighbours)
+    for dimension in dimensions:
+        check_ratings(corpus, labels, dimension, folds)
+
+
 def check_folds(
     corpus: str, groups: Sequence[str], folds: Sequence[int], inner_search: bool
 ) -> None:

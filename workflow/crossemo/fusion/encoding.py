@@ -1,6 +1,6 @@
 """From frames to Fisher vectors, under a mixture that never heard the held-out items."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,9 +12,6 @@ from crossemo.fusion.frames import Frames, Scaler, draw_equally, fit_scaler
 from crossemo.fusion.mixture import Fit, fit_mixture
 from crossemo.seeds import generator
 
-# A corpus's frames are read twice, and need never be in memory together.
-Readers = Mapping[str, Callable[[], Frames]]
-
 
 @dataclass(frozen=True)
 class Encoder:
@@ -24,13 +21,13 @@ class Encoder:
 
 
 def fit_encoder(
-    corpora: Readers,
+    corpora: Mapping[str, Frames],
     held_out: Mapping[str, Collection[str]],
     seed: int,
     frames: int,
     **mixture: Any,
 ) -> Encoder:
-    heard = {name: _without(read(), held_out.get(name, ())) for name, read in corpora.items()}
+    heard = {name: _without(own, held_out.get(name, ())) for name, own in corpora.items()}
     sample = draw_equally(heard, frames, seed)
     scaler = fit_scaler(sample)
     try:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 
 def assign_folds(groups: Iterable[str], folds: int) -> list[int]:
-    """Each item's fold, given its group. With more folds than groups, the last stay empty."""
+    """Each item's fold, given its group."""
     groups = list(groups)
     sizes = Counter(groups)
     if folds >= len(sizes):

@@ -9,9 +9,10 @@ import numpy as np
 
 from crossemo.fusion.perspectives import MAIN
 from crossemo.fusion.systems import HEADLINE, role_of
+from crossemo.statistics.agreement import SPEARMAN
 from crossemo.statistics.correlation import spearman
-from crossemo.statistics.intervals import holm, spearman_gain, spearman_interval
-from crossemo.statistics.jackknife import Comparison
+from crossemo.statistics.jackknife import Comparison, holm
+from crossemo.statistics.measure import sample_of
 
 Row = dict[str, Any]
 OPTIMISTIC = {
@@ -33,13 +34,8 @@ def training_mean_score(ratings: np.ndarray, folds: np.ndarray) -> float:
 
 
 def score_row(ratings: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> Row:
-    score = spearman_interval(ratings, predicted, groups)
-    return {
-        "spearman": score.value,
-        "spearman_low": score.low,
-        "spearman_high": score.high,
-        "note": score.note,
-    }
+    score = SPEARMAN.estimate([sample_of(ratings, predicted, groups)])
+    return {**SPEARMAN.cells(score), "note": score.note}
 
 
 def system_rows(
@@ -60,7 +56,8 @@ def system_rows(
         score = score_row(ratings, predicted, groups)
         gain, relative = Comparison(math.nan), math.nan
         if system != MAIN:
-            gain = spearman_gain(ratings, predicted, predictions[MAIN], groups)
+            sides = (sample_of(ratings, one, groups) for one in (predicted, predictions[MAIN]))
+            gain = SPEARMAN.gain(*sides)
             relative = relative_gain(score["spearman"], baseline)
         notes = dict.fromkeys(filter(None, [caveat, score["note"], gain.note]))
         rows.append(

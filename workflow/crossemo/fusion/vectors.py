@@ -18,9 +18,9 @@ def write_vectors(
 
 
 def read_vectors(path: Path, corpus: str) -> Matrix:
-    """One corpus's rows, not copied. The file of a fold without a group has none."""
+    """One corpus's rows, not copied."""
     matrix, prefix = read_matrix(path), f"{corpus}/"
     rows = [row for row, key in enumerate(matrix.items) if key.startswith(prefix)]
-    own = slice(rows[0], rows[-1] + 1) if rows else slice(0)
+    own = slice(rows[0], rows[-1] + 1)
     items = [key.removeprefix(prefix) for key in matrix.items[own]]
     return Matrix(items, matrix.names, matrix.values[own])

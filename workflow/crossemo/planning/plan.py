@@ -1,69 +1,89 @@
-"""The shape of a run: all that rules need in order to name their files and size their jobs."""
+"""A run, frozen: all that the rules and the jobs need. Cluster jobs read it, and not the config."""
 
-from functools import cached_property
+import math
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel
+from crossemo.planning.jobs import Needs, Spec
 
-from crossemo.config import Config
-from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
-from crossemo.fusion.settings import FusionSettings
-
-
-class CorpusPlan(BaseModel):
-    """A corpus's size. Where it is yet to be fetched, the counts are upper bounds."""
-
-    # The folder that a rule downloads or generates it into, or None for a user's own.
-    fetched: str | None
-    synthetic: bool
-    items: int
-    speakers: int
-    groups: int
-    seconds: float
-    longest_seconds: float
-    shards: int
-    # The check of all corpora's audio that its `labels` and `speakers`, and so training, wait for.
-    audio_checks: dict[str, str] = {}
+# Python with its libraries, and the Snakemake processes that a cluster job runs inside.
+BASE_MB, BASE_MINUTES = 500, 5
+# Estimates are measured on a fast core with a local disk.
+SLOW_NODE = 3
+# Up to this, a job is not worth a place in a queue.
+LIGHT = Needs(megabytes=1000, seconds=20)
 
 
-class Plan(BaseModel):
-    """The config has each experiment's corpora filled in. Only corpora in use are planned."""
+class Rule(NamedTuple):
+    """`folder` holds the results of the rule's jobs."""
 
-    config: Config
-    corpora: dict[str, CorpusPlan]
-    audio_check: str
+    folder: str
+    local: bool
+    preload: tuple[str, ...]
 
-    @cached_property
-    def cross_corpus(self) -> dict[str, CrossCorpusSettings]:
-        experiments = sorted(self.config.experiments.items())
-        return {name: one for name, one in experiments if isinstance(one, CrossCorpusSettings)}
 
-    @cached_property
-    def fusion(self) -> dict[str, FusionSettings]:
-        experiments = sorted(self.config.experiments.items())
-        return {name: one for name, one in experiments if isinstance(one, FusionSettings)}
+class Planned(Spec):
+    rule: str
+    spec: dict[str, Any]
+    code: str
+    # The folders of the jobs before it.
+    upstream: list[str]
+    needs: Needs
+    done: bool
+    # The seconds of the longest chain of jobs that starts with it. Long chains go first.
+    chain: float = 0
 
-    @cached_property
-    def feature_sets(self) -> dict[str, FeatureSet]:
-        """The sets in use, by the name of their folder."""
-        used = dict(self.config.feature_set(one.features) for one in self.cross_corpus.values())
-        return used | ({FRAMES: BUILT_IN[FRAMES]} if self.fusion else {})
+    def mem_mb(self, attempt: int) -> int:
+        """Each retry doubles the request."""
+        return math.ceil((BASE_MB + self.needs.megabytes) * 2 ** (attempt - 1))
 
-    def corpora_of(self, experiment: str) -> list[str]:
-        return list(self.config.experiments[experiment].corpora or ())
+    def minutes(self, attempt: int) -> int:
+        return math.ceil((BASE_MINUTES + SLOW_NODE * self.needs.seconds / 60) * 2 ** (attempt - 1))
 
-    def features_of(self, experiment: str) -> str:
-        """The name of an experiment's feature set."""
-        if experiment in self.fusion:
-            return FRAMES
-        return self.config.feature_set(self.cross_corpus[experiment].features)[0]
 
-    def matrix_mb(self, feature_set: str, corpus: str) -> float:
-        """The size of a corpus's features in float32."""
-        size = self.corpora[corpus]
-        if feature_set == FRAMES:
-            return size.seconds * 60 * 45 * 4e-6
-        return size.items * self.feature_sets[feature_set].width * 4e-6
+class Output(Spec):
+    """A file or folder under results/, and the one of a job's folder that it is a copy of."""
 
-    def synthetic(self, experiment: str) -> bool:
-        return any(self.corpora[corpus].synthetic for corpus in self.corpora_of(experiment))
+    source: Path
+    content: str
+    job: str
+    # Whether it is there, and was made from this content.
+    current: bool
+
+
+class Plan(Spec):
+    results: Path
+    forking: bool
+    rules: dict[str, Rule]
+    # By folder, each after those before it.
+    jobs: dict[str, Planned]
+    outputs: dict[str, Output]
+    # The outputs and folders that each target asks for.
+    targets: dict[str, list[str]]
+    # What the target `audit` publishes, and the jobs that must end before anything is replaced.
+    audit: dict[str, Output]
+    adoptions: list[str]
+
+    def unfinished(self, paths: Iterable[str]) -> list[str]:
+        """All but the folders of finished jobs. Snakemake never sees those, nor their dates."""
+        return [path for path in paths if not (path in self.jobs and self.jobs[path].done)]
+
+    def due(self, paths: Iterable[str]) -> list[str]:
+        """The jobs that asking for these outputs and folders runs, in an order that works."""
+        stale = (
+            self.outputs[p].job for p in paths if p in self.outputs and not self.outputs[p].current
+        )
+        found = set(self.unfinished([*stale, *(path for path in paths if path in self.jobs)]))
+        for folder in reversed(self.jobs):
+            if folder in found:
+                found.update(self.unfinished(self.jobs[folder].upstream))
+        return [folder for folder in self.jobs if folder in found]
+
+
+def read_plan(path: str) -> Plan:
+    try:
+        return Plan.model_validate_json(Path(path).read_bytes())
+    except OSError as error:
+        sys.exit(f"crossemo: the run's plan cannot be read: {error}")

@@ -1,90 +1,147 @@
-"""From a config to a plan and its specs. Only the Snakemake driver does this."""
+"""A config with its corpora read and its experiments filled in: what the scripts plan from."""
 
+import logging
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Generic, TypeVar
 
-from crossemo.config import Config, Experiment
+import platformdirs
+
+from crossemo.config import Config
+from crossemo.cross_corpus.directions import with_sides
+from crossemo.cross_corpus.goals import is_labelled, unlabelled
 from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.digests import FileFacts
 from crossemo.errors import InputError
-from crossemo.planning.audit import audit_specs, sound_spec
-from crossemo.planning.corpora import (
-    Listing,
-    audio_specs,
-    labels_spec,
-    list_corpus,
-    plan_corpus,
-    speakers_spec,
-)
-from crossemo.planning.cross_corpus import check_classes, cross_corpus_specs, labelled_dimensions
-from crossemo.planning.features import feature_specs
-from crossemo.planning.fusion import fusion_specs, rated_dimensions
-from crossemo.planning.plan import Plan
-from crossemo.planning.report import report_specs
-from crossemo.planning.specs import Specs, spell, stored
-from crossemo.provenance import digest, provenance
+from crossemo.features.file_settings import FileSet
+from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
+from crossemo.fusion.settings import FusionSettings
+from crossemo.planning.corpora import Corpus, find_corpus
+from crossemo.planning.jobs import Job
+from crossemo.planning.results import STAMPS
+from crossemo.tasks import REGRESSION
+
+J = TypeVar("J", bound=Job)
+S = TypeVar("S", CrossCorpusSettings, FusionSettings)
+
+logger = logging.getLogger(__name__)
 
 
-def plan_study(config: Config) -> tuple[Plan, Specs]:
-    used = {name for one in config.experiments.values() for name in one.corpora or config.corpora}
-    listings = {name: list_corpus(name, config) for name in sorted(used)}
-    experiments = {name: _resolve(name, config, listings) for name in sorted(config.experiments)}
-    config = config.model_copy(update={"experiments": experiments})
-    corpora = {name: plan_corpus(name, listing) for name, listing in listings.items()}
+@dataclass(frozen=True, eq=False)
+class Experiment(Generic[S]):
+    name: str
+    settings: S
+    # The name of its feature set; empty for somebody else's predictions.
+    features: str
 
-    specs: Specs = {"inspect": provenance("inspect_audio")}
-    audio = {}
-    for name, listing in listings.items():
-        own = audio_specs(name, listing, corpora[name], config)
-        audio[name] = digest(spell([own, specs["inspect"]]))
-        specs |= own
-    check = sound_spec(config.unusable, listings) | {"audio": audio} | provenance("check_audio")
-    plan = Plan(config=config, corpora=corpora, audio_check=digest(spell(check)))
-    specs[f"check/{plan.audio_check}"] = check
-    for name, listing in listings.items():
-        awaited = {}
-        for kind, spec_of in {"labels": labels_spec, "speakers": speakers_spec}.items():
-            spec = spec_of(name, listing, config) | {"audio": audio[name]}
-            awaited[kind] = _check_to_wait_for(f"{kind}/{name}", spec, plan)
-            specs[f"{kind}/{name}"] = spec | {"audio_check": awaited[kind]}
-        corpora[name].audio_checks = awaited
-
-    specs |= audit_specs(plan, listings)
-    specs |= feature_specs(plan)
-    specs |= cross_corpus_specs(plan, listings)
-    specs |= fusion_specs(plan, listings)
-    specs |= report_specs(plan, {name: one.description for name, one in listings.items()}, specs)
-    return plan, specs
+    @property
+    def corpora(self) -> list[str]:
+        return list(self.settings.corpora or ())
 
 
-def audio_check_path(check: str) -> str:
-    return f"results/work/audio_checks/{check}"
+@dataclass(eq=False)
+class Study:
+    config: Config
+    files: FileFacts
+    # Of this machine; None where jobs go to a cluster.
+    cores: int | None
+    corpora: dict[str, Corpus] = field(default_factory=dict)
+    cross_corpus: dict[str, Experiment[CrossCorpusSettings]] = field(default_factory=dict)
+    fusion: dict[str, Experiment[FusionSettings]] = field(default_factory=dict)
+    feature_sets: dict[str, FeatureSet] = field(default_factory=dict)
+    # Why an experiment cannot run. The audit needs none of them.
+    refusals: list[str] = field(default_factory=list)
+    jobs: dict[Path, Job] = field(default_factory=dict)
+
+    @property
+    def results(self) -> Path:
+        return Path(os.path.normpath(self.config.results))
+
+    @property
+    def cache(self) -> Path:
+        return Path(self.config.cache or platformdirs.user_cache_dir("crossemo"))
+
+    @property
+    def experiments(self) -> list[Experiment]:
+        return [*self.cross_corpus.values(), *self.fusion.values()]
+
+    def add(self, job: J) -> J:
+        """Name a job. Where two experiments need the same one, they share it."""
+        job.settle(self.results)
+        return self.jobs.setdefault(job.folder, job)  # type: ignore[return-value]
+
+    def matrix_mb(self, features: str, corpus: str) -> float:
+        """The size of a corpus's features in float32."""
+        size, feature_set = self.corpora[corpus], self.feature_sets[features]
+        if isinstance(feature_set, FileSet):
+            return feature_set.paths(corpus)[0].stat().st_size / 1e6
+        return (60 * size.seconds if features == FRAMES else size.items) * feature_set.width * 4e-6
+
+    @contextmanager
+    def planning(self, experiment: str) -> Iterator[None]:
+        """Keep an experiment's fault for the targets that need it."""
+        try:
+            yield
+        except InputError as error:
+            self.refusals.append(f"experiment {experiment!r}: {error}")
 
 
-def _check_to_wait_for(name: str, spec: dict[str, Any], plan: Plan) -> str:
-    """A changed corpus waits for this run's check of all audio; any other keeps its earlier one.
+def open_study(config: Config, cores: int | None) -> Study:
+    study, used = Study(config, FileFacts(STAMPS), cores), set[str]()
+    for name, given in sorted(config.experiments.items()):
+        corpora = sorted(given.corpora or config.corpora)
+        with study.planning(name):
+            if isinstance(given, FusionSettings):
+                if len(corpora) < 2:
+                    raise InputError(f"it needs two corpora or more, and has {corpora[0]!r}")
+                study.fusion[name] = Experiment(
+                    name, given.model_copy(update={"corpora": corpora}), FRAMES
+                )
+                study.feature_sets[FRAMES] = BUILT_IN[FRAMES]
+            else:
+                settings, features = with_sides(given, config.corpora), ""
+                corpora = settings.corpora or []
+                if not given.predictions:
+                    features, feature_set = config.feature_set(given.features)
+                    study.feature_sets[features] = feature_set
+                study.cross_corpus[name] = Experiment(name, settings, features)
+        used.update(corpora)
+    for name in sorted(used):
+        own = [one for one in study.experiments if name in one.corpora]
+        columns = sorted({column for one in own for column in getattr(one.settings, "columns", ())})
+        sets = [study.feature_sets[one.features] for one in own if one.features]
+        needs_audio = not own or not all(isinstance(one, FileSet) for one in sets)
+        study.corpora[name] = find_corpus(name, config, columns, needs_audio, study.files)
+    for experiments in (study.cross_corpus, study.fusion):
+        for name, experiment in experiments.items():
+            with study.planning(name):
+                experiments[name] = _with_dimensions(study, experiment)
+    return study
 
-    One check for all would make every corpus train again whenever any corpus changes.
-    """
-    last = stored(name)
-    earlier = str(last.pop("audio_check", plan.audio_check))
-    strict_enough = stored(f"check/{earlier}").get("unusable") in ("stop", plan.config.unusable)
-    passed = strict_enough and Path(audio_check_path(earlier)).exists()
-    return earlier if passed and spell(last) == spell(spec) else plan.audio_check
 
-
-def _resolve(name: str, config: Config, listings: dict[str, Listing]) -> Experiment:
-    experiment = config.experiments[name]
-    corpora = sorted(experiment.corpora or config.corpora)
-    # A config of one corpus and no experiments can still be audited.
-    if len(corpora) < 2 and "experiments" in config.model_fields_set:
-        raise InputError(f"experiment {name!r} needs two corpora or more, and has {corpora[0]!r}")
-    experiment = experiment.model_copy(update={"corpora": corpora})
-    if isinstance(experiment, CrossCorpusSettings):
-        asked = list(experiment.dimensions) if "dimensions" in experiment.model_fields_set else None
-        dimensions = labelled_dimensions(name, corpora, asked, listings)
-        experiment = experiment.model_copy(update={"dimensions": dimensions})
-        check_classes(name, experiment, listings)
-    elif "dimensions" not in experiment.model_fields_set:
-        dimensions = rated_dimensions(name, corpora, config.corpora, listings)
-        experiment = experiment.model_copy(update={"dimensions": dimensions})
-    return experiment
+def _with_dimensions(study: Study, experiment: Experiment) -> Experiment:
+    """By default, those of arousal and valence that every corpus labels."""
+    settings = experiment.settings
+    task, kept, causes = getattr(settings, "task", REGRESSION.name), [], []
+    for dimension in settings.dimensions:
+        for name in experiment.corpora:
+            corpus = study.corpora[name]
+            if corpus.listing and is_labelled(corpus.listing.columns, task, dimension):
+                continue
+            if corpus.listing or (task == REGRESSION.name and not corpus.may_rate(dimension)):
+                causes.append(unlabelled(name, task, dimension))
+                break
+        else:
+            kept.append(dimension)
+    if causes and ("dimensions" in settings.model_fields_set or not kept):
+        raise InputError(", and ".join(causes))
+    if causes:
+        logger.warning(
+            "crossemo: experiment %r runs on %s only: %s", experiment.name, kept[0], causes[0]
+        )
+    return Experiment(
+        experiment.name, settings.model_copy(update={"dimensions": kept}), experiment.features
+    )

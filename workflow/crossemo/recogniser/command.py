@@ -10,13 +10,14 @@ from crossemo.export import data_kind, write_rows
 from crossemo.recogniser.labelling import Prediction, label_files, mode_of
 from crossemo.recogniser.model import Model, load_model
 from crossemo.recogniser.modes import DESCRIPTIONS
+from crossemo.tasks import task_of
 
 MOST_ERRORS_SHOWN = 10
 
 
 def run_predict(arguments: Namespace) -> int:
     """The exit status."""
-    model = load_model(Path(arguments.model))
+    model = load_model(Path(arguments.model), arguments.trust)
     mode, loud = mode_of(model, arguments.adapt, arguments.speaker), not arguments.quiet
     if loud:
         print(summary(model, mode), file=sys.stderr)
@@ -37,14 +38,14 @@ def run_predict(arguments: Namespace) -> int:
 
 def summary(model: Model, mode: str) -> str:
     card = model.card
-    lines = [
-        f"{card['dimension']} ({', '.join(card['classes'])}), from {', '.join(card['corpora'])}"
-    ]
+    answers, measure = ", ".join(card["classes"]) or "1 to 5", task_of(model.voters.goal).measure
+    lines = [f"{card['dimension']} ({answers}), from {', '.join(card['corpora'])}"]
     if card["data"] == data_kind(True):
         lines.append("Trained on synthetic speech: its labels say nothing about people.")
     for name, scored in card["modes"].items():
-        ua = "no score" if scored["ua"] is None else f"{scored['ua']:.1f} UA"
+        value = scored[measure.name]
+        score = "no score" if value is None else f"{value:.{measure.decimals}f} {measure.title}"
         used = " (this run)" if name == mode else ""
-        lines.append(f"On unseen corpora, {DESCRIPTIONS[name]}: {ua}{used}")
+        lines.append(f"On {card['scored_on']}, {DESCRIPTIONS[name]}: {score}{used}")
     licences = sorted({one["licence"] for one in (card["features"], *card["corpora"].values())})
     return "\n".join([*lines, f"Licences: {'; '.join(licences)}"])

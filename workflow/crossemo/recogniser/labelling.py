@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,14 +11,20 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 from tqdm import tqdm
 
+from crossemo.audio.clips import Span
+from crossemo.audio.identity import KnownClips
 from crossemo.corpora.folders import list_files, media_among
+from crossemo.digests import file_digest
 from crossemo.errors import InputError
+from crossemo.features.extractor import Extractor
+from crossemo.features.file_settings import FileSet
 from crossemo.features.settings import FeatureSet
 from crossemo.recogniser.extraction import extract_files
 from crossemo.recogniser.model import Model, load_model
 from crossemo.recogniser.modes import ALONE, BATCH, DESCRIPTIONS, SPEAKERS
 from crossemo.recogniser.novelty import novelty
 from crossemo.storage import Matrix
+from crossemo.tasks.ratings import PREDICTION
 
 FAR = "far_from_training"
 # Fewer files say next to nothing about their own mean and deviation.
@@ -46,6 +52,7 @@ def predict(
     speaker: str | None = None,
     jobs: int | None = None,
     progress: bool = False,
+    trust: Collection[str] = (),
 ) -> list[Prediction]:
     """Label files, and the audio files below folders, in the order given.
 
@@ -54,7 +61,7 @@ def predict(
     speaker too: it is a regular expression whose first group finds the speaker in a file's path.
     A bad model or argument raises `crossemo.errors.InputError`; a bad file gets an `error`.
     """
-    loaded = load_model(Path(model))
+    loaded = load_model(Path(model), trust)
     return label_files(loaded, audio, mode_of(loaded, adapt, speaker), speaker, jobs, progress)
 
 
@@ -98,7 +105,11 @@ def label_files(
     if waiting:
         usable = np.array([path for matrix in waiting for path in matrix.items], object)
         _check_enough(mode, len(usable))
-        order = np.argsort(usable)
+        # As in the workflow, the files' contents decide their order, and their names do not.
+        keys = KnownClips(
+            {one: [Span(one)] for one in usable}, {one: file_digest(one) for one in usable}
+        ).keys
+        order = np.argsort([keys[path] for path in usable], kind="stable")
         values = np.concatenate([matrix.values for matrix in waiting])
         waiting.clear()
         answers |= _answers(model, mode, usable[order].tolist(), values[order], speakers)
@@ -111,12 +122,16 @@ def _answers(
     card, voters = model.card, model.voters
     if values.shape[1] != (width := len(voters.moments.mean)):
         raise InputError(f"the model needs {width} features, and its set gives {values.shape[1]}")
-    decided = voters.decide(card["modes"], mode, values, np.array([speakers[one] for one in paths]))
+    who = np.array([speakers[one] for one in paths])
+    found = voters.answers(card["modes"], mode, values, who)
+    labels, scores = (
+        found.get("label", [None] * len(paths)),
+        found.get("score", found.get(PREDICTION)),
+    )
     far = novelty(values, voters.moments) > card["novelty_limit"]
-    rows = zip(paths, decided.places, decided.scores(card["dimension"]).tolist(), far, strict=True)
     return {
-        path: {"label": card["classes"][place], "score": score, "flag": FAR if flagged else None}
-        for path, place, score, flagged in rows
+        path: {"label": label, "score": float(score), "flag": FAR if flagged else None}
+        for path, label, score, flagged in zip(paths, labels, np.asarray(scores), far, strict=True)
     }
 
 
@@ -126,13 +141,24 @@ def _extractor(features: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
         feature_set: FeatureSet = TypeAdapter(FeatureSet).validate_python(features["definition"])
     except ValidationError:
         raise InputError(f"the model's features are not valid: {features['definition']}") from None
-    settings = feature_set.resolved()
+    if isinstance(feature_set, FileSet):
+        raise InputError(
+            f"the model was trained on features from {feature_set.files}, which crossemo cannot"
+            " make from audio"
+        )
+    extractor, name = Extractor.of(feature_set), features["name"]
     if feature_set.fingerprint() != features.get("fingerprint"):
         raise InputError(
-            f"the files behind the features {features['name']!r} have changed since this model was"
-            " trained; restore them, or train it again"
+            f"the files behind the features {name!r} have changed since this model was trained;"
+            " restore them, or train it again"
         )
-    return feature_set.extractor, settings
+    extractor.call("fetch")
+    if features.get("probe") and not extractor.agree(features["probe"], extractor.probe()):
+        raise InputError(
+            f"the features {name!r} have changed since this model was trained: this code and these"
+            " libraries give other values. Train it again, or use the versions on its card"
+        )
+    return extractor.module, extractor.settings
 
 
 def _files_at(place: str) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from crossemo.cross_corpus.normalisation import BLOCK_ROWS, Moments
+from crossemo.statistics.moments import BLOCK_ROWS, Moments
 
 # A few wild features, which any new corpus has, must not decide the distance.
 LARGEST_Z = 6

@@ -2,8 +2,8 @@
 
 from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE
 from crossemo.report.headline import Tables
-from crossemo.report.words import listed, named
-from crossemo.scoring.reading import Rows, by, where
+from crossemo.report.reading import Rows, by, where
+from crossemo.report.vocabulary import listed, named
 from crossemo.wording import counted
 
 # The gravest first. These can change what a score means; the others concern single recordings.

@@ -5,10 +5,22 @@ from math import comb
 from statistics import fmean
 from typing import Any
 
+from crossemo.methods import SELECTORS
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, listed, named, value, with_interval
-from crossemo.scoring.reading import Rows, Text, by, largest_share, number, numbers, p_phrase, where
-from crossemo.scoring.systems import FULL_SHARE, MEAN, POOLED, SINGLE, VOTE, WITHIN
+from crossemo.report.reading import (
+    Rows,
+    Text,
+    by,
+    largest_share,
+    measure_of,
+    number,
+    numbers,
+    p_phrase,
+    where,
+)
+from crossemo.report.vocabulary import RHO, listed, named, score_phrase, value
+from crossemo.scoring.systems import EXTERNAL, FULL_SHARE, MEAN, POOLED, SINGLE, VOTE, WITHIN
+from crossemo.wording import counted
 
 SIGNIFICANT = 0.05
 TRAINED = {
@@ -16,16 +28,12 @@ TRAINED = {
     POOLED: "Trained on all other corpora pooled",
     VOTE: "By a vote of the other corpora's models",
     WITHIN: "On other speakers of the same corpus, which is not cross-corpus",
+    EXTERNAL: "For the given predictions",
 }
 COMBINED = {
     POOLED: "pooling the other corpora",
     VOTE: "a vote of the other corpora's models",
     MEAN: "the average single corpus",
-}
-KEPT = {
-    "prototypicality": "the most prototypical",
-    "random": "a random",
-    "closeness": "the most target-like",
 }
 
 
@@ -52,45 +60,55 @@ def experiment_findings(
 
 def best_experiment(tables: Tables) -> Iterator[str]:
     headlines = where(tables.get("experiments", ()), headline="yes")
-    scored = [row for row in headlines if row["ua"] and row["training"] != WITHIN]
-    for dimension, rows in by(scored, "dimension").items():
+    scored = [row for row in headlines if row["score"] and row["training"] != WITHIN]
+    for rows in (
+        part for own in by(scored, "task").values() for part in by(own, "dimension").values()
+    ):
         if len(rows) > 1:
-            gains = where(tables["comparisons"], comparison="experiment", dimension=dimension)
+            alike_in = {key: rows[0][key] for key in ("task", "dimension")}
+            gains = where(tables["comparisons"], comparison="experiment", **alike_in)
             tested = [row for row in gains if row["gain"]]
             alike = (
                 len(tested) == comb(len(rows), 2) and len(by([*rows, *tested], "test_corpora")) == 1
             )
             caveat = " The experiments differ in corpora or classes, so compare means with care."
-            yield _leader(_highest(rows, "ua"), rows, gains, "experiment") + caveat * (not alike)
+            yield _leader(_highest(rows, "score"), rows, gains, "experiment") + caveat * (not alike)
 
 
 def _levels(headlines: Rows) -> Iterator[str]:
     if levels := list(map(_level, headlines)):
-        yield f"{TRAINED[headlines[0]['training']]}, mean UA is {'; and '.join(levels)}."
-    for note in by((row for row in headlines if not row["ua_low"]), "note"):
-        yield f"There is {note}."
+        trained, measure = TRAINED[headlines[0]["training"]], measure_of(headlines[0]).title
+        yield f"{trained}, mean {measure} is {'; and '.join(levels)}."
+    for note in filter(None, by(headlines, "note")):
+        yield f"Note: {note}."
+    for row in where(headlines, dimension="emotion"):
+        others = counted(int(row["outside_classes"]), "test item")
+        yield f"The classes are {row['classes']}; {others} of other categories went unscored."
 
 
 def _level(row: Text) -> str:
-    if not row["ua"]:
+    if not row["score"]:
         return f"unknown for {row['dimension']}"
     chance = number(row["chance"])
-    if number(row["ua_low"]) > chance:
+    if number(row["score_low"]) > chance:
         judged = "above chance"
-    elif number(row["ua_high"]) < chance:
+    elif number(row["score_high"]) < chance:
         judged = "below chance"
     else:
-        judged = "not clearly above chance" if row["ua_low"] else "against chance"
-    return f"{with_interval(row, 'ua', ' %')} for {row['dimension']}, {judged} ({chance:.3g} %)"
+        judged = "not clearly above chance" if row["score_low"] else "against chance"
+    unit = " %" * measure_of(row).percent
+    return f"{score_phrase(row)} for {row['dimension']}, {judged} ({chance:.3g}{unit})"
 
 
 def _best_corpus(training_corpora: Rows, gains: Rows) -> Iterator[str]:
-    for dimension, rows in by([row for row in training_corpora if row["ua"]], "dimension").items():
+    for dimension, rows in by(
+        [row for row in training_corpora if row["score"]], "dimension"
+    ).items():
         if len(rows) < 3:
             yield "Two corpora cannot be ranked: it takes a third to test both on."
             return
         compared = where(gains, comparison="training_corpus", dimension=dimension)
-        best = _highest(rows, "ua")
+        best = _highest(rows, "score")
         # Rounding in the table must not name another leader than the comparisons do.
         best = where(rows, train=compared[0]["train"])[0] if compared else best
         yield _leader(best, rows, compared, "train")
@@ -100,8 +118,8 @@ def _leader(best: Text, rows: Rows, gains: Rows, column: str) -> str:
     name = f"{'training on' if column == 'train' else 'the experiment'} {named(best[column])}"
     others = [row[column] for row in rows if row is not best]
     return (
-        f"For {best['dimension']}, {name} gives the highest mean UA,"
-        f" {with_interval(best, 'ua', ' %')}. {_standing(best[column], others, gains, column)}"
+        f"For {best['dimension']}, {name} gives the highest mean {measure_of(best).title},"
+        f" {score_phrase(best, 'score')}. {_standing(best[column], others, gains, column)}"
     )
 
 
@@ -139,13 +157,13 @@ def _combined(row: Text) -> str:
     }
     return (
         f"For {row['dimension']}, {COMBINED[row['train']]} {judged[row['verdict']]}"
-        f" {COMBINED[MEAN]}: {with_interval(row, 'gain', ' points')}{_but(row)}."
+        f" {COMBINED[MEAN]}: {score_phrase(row, 'gain')}{_but(row)}."
     )
 
 
 def _advice(advice: Rows) -> Iterator[str]:
-    for dimension, rows in by([row for row in advice if row["ua"]], "dimension").items():
-        means = {name: fmean(numbers(part, "ua")) for name, part in by(rows, "choice").items()}
+    for dimension, rows in by([row for row in advice if row["score"]], "dimension").items():
+        means = {name: fmean(numbers(part, "score")) for name, part in by(rows, "choice").items()}
         yield (
             f"For {dimension}, the corpora and share advised without a target's labels average"
             f" {means['advised']:.1f} %, beside {means['everything']:.1f} % for a vote of all"
@@ -173,7 +191,7 @@ def _selection(gains: Rows, selector: str) -> Iterator[str]:
         by_corpus = where(gains, comparison="share_by_corpus", dimension=dimension)
         trainings = by(of_dimension, "train")
         # One kind of training answers for all; another is named only if it says something clear.
-        first = next(train for train in (MEAN, POOLED, VOTE) if train in trainings)
+        first = next(train for train in (MEAN, POOLED, VOTE, *trainings) if train in trainings)
         for train, rows in trainings.items():
             if train == first or by(rows, "verdict").keys() & {"better", "worse"}:
                 subject = dimension if train == MEAN else f"{dimension} ({train})"
@@ -185,8 +203,8 @@ def _selection(gains: Rows, selector: str) -> Iterator[str]:
 def _shares(subject: str, rows: Rows, selector: str) -> str:
     verdicts = by(rows, "verdict")
     best = _highest(verdicts.get("better", rows), "gain")
-    keeping = f"keeping {KEPT[selector]} {best['percent']} %"
-    gain = f"{with_interval(best, 'gain', ' points')} against {FULL_SHARE} %"
+    keeping = f"keeping {SELECTORS[selector].keeps} {best['percent']} %"
+    gain = f"{score_phrase(best, 'gain')} against {FULL_SHARE} %"
     if list(verdicts) == ["worse"]:
         return f"No for {subject}: every share is clearly worse. At best, {keeping} gives {gain}."
     if "better" in verdicts:

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from crossemo.fusion.systems import CONTROLS
 from crossemo.report.findings import SIGNIFICANT
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, listed, named, value, with_interval
-from crossemo.scoring.reading import Rows, Text, number, p_phrase, where
+from crossemo.report.reading import Rows, Text, number, p_phrase, where
+from crossemo.report.vocabulary import RHO, listed, named, value, with_interval
 from crossemo.wording import counted
 
 MOST_SPELLED_OUT = 6

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from crossemo.report import words
+from crossemo.report import vocabulary
 from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
-from crossemo.report.view import INTERVALS
-from crossemo.scoring.reading import Rows, Text, any_synthetic, where
+from crossemo.report.reading import Rows, Text, any_synthetic, measure_of, score_title, where
+from crossemo.tables.table import INTERVALS
 
 Tables = Mapping[str, Rows]
 
@@ -16,13 +16,13 @@ def headline(tables: Tables) -> Layout:
     marks = marks_for([*crossing, *fused])
     rows = []
     for row in crossing:
-        system = f"{row['features']}, {words.label('training', row['training'])}"
+        system = f"{row['features']}, {vocabulary.label('training', row['training'])}"
         rows.append(
             _row(
                 row,
-                entry(row, "ua", 1, marks.get(row["note"], "")),
-                "mean UA (%)",
-                f"{system}, {row['percent']} %",
+                entry(row, "score", measure_of(row).decimals, marks.get(row["note"], "")),
+                f"mean {score_title(row)}",
+                f"{system}, {row['percent']} %" if row["features"] else system.removeprefix(", "),
             )
         )
     for row in fused:
@@ -53,7 +53,7 @@ def plain_text(layout: Layout) -> str:
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
     notes = [f"({mark}) {note}" if mark else note for mark, note in layout.notes]
-    return "\n".join([*table, "", layout.caption, *notes, ""]).replace(words.MINUS, "-")
+    return "\n".join([*table, "", layout.caption, *notes, ""]).replace(vocabulary.MINUS, "-")
 
 
 def _row(row: Text, score: Entry, measure: str, system: str) -> list[Entry]:

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from crossemo.report import words
+from crossemo.report import vocabulary
+from crossemo.report.colours import colour, text_colour
 from crossemo.report.layout import Entry, entry, marks_for
-from crossemo.scoring.reading import Rows, Text, any_synthetic, grid, number
-from crossemo.scoring.scale import colour, text_colour
+from crossemo.report.reading import Rows, Text, any_synthetic, as_percent, grid, measure_of, number
 from crossemo.scoring.systems import WITHIN
 from crossemo.wording import counted
 
@@ -32,6 +32,7 @@ class HeatMap:
     notes: list[tuple[str, str]]
     compact: bool
     upright: bool
+    highest: int
 
 
 def heat_map(pairs: Rows) -> HeatMap:
@@ -54,6 +55,7 @@ def heat_map(pairs: Rows) -> HeatMap:
         chance=matrix.chance,
         scale=", ".join(f"{colour(ua, matrix.chance)} {ua:g}%" for ua in steps),
         notes=[(mark, note) for note, mark in marks.items()],
+        highest=100 if measure_of(pairs[0]).percent else 1,
         compact=compact,
         upright=compact or max(map(len, matrix.tests)) > LONGEST_LEVEL_NAME,
     )
@@ -67,14 +69,14 @@ def _note(row: Text) -> str:
 
 def _cell(row: Text, mark: str, compact: bool) -> HeatCell:
     pair = f"Trained on {row['train']}, tested on {row['test']}"
-    if not row["ua"]:
+    if not row["score"]:
         return HeatCell(Entry("n/a", mark=mark), f"{pair}: {row['note']}", "", "")
-    ua, chance = number(row["ua"]), number(row["chance"])
-    clear = number(row["ua_low"]) > chance or number(row["ua_high"]) < chance
-    interval = "\N{EN DASH}".join(words.bounds(row, "ua", 0))
+    ua, chance, measure = as_percent(row), number(row["chance"]), measure_of(row)
+    clear = number(row["score_low"]) > chance or number(row["score_high"]) < chance
+    interval = "\N{EN DASH}".join(vocabulary.bounds(row, "score", measure.decimals - 1))
     return HeatCell(
-        Entry(entry(row, "ua", 0 if compact else 1).text, interval, mark),
-        "; ".join(filter(None, [f"{pair}: {words.with_interval(row, 'ua', ' %')}", row["note"]])),
+        Entry(entry(row, "score", measure.decimals - compact).text, interval, mark),
+        "; ".join(filter(None, [f"{pair}: {vocabulary.score_phrase(row)}", row["note"]])),
         f"background:{colour(ua, chance)};color:{text_colour(ua, chance)}",
         " ".join(["clear"] * clear + ["within"] * (row["training"] == WITHIN)),
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from crossemo.report import words
+from crossemo.report import vocabulary
 from crossemo.report.layout import Entry, Layout
 
 ESCAPES = str.maketrans(
@@ -16,8 +16,8 @@ ESCAPES = str.maketrans(
         "<": r"\textless{}",
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
-        words.MINUS: "$-$",
-        words.RHO: r"$\rho$",
+        vocabulary.MINUS: "$-$",
+        vocabulary.RHO: r"$\rho$",
     }
 )
 PREAMBLE = r"% Needs \usepackage{booktabs,graphicx,longtable}"
@@ -51,7 +51,8 @@ def _table(layout: Layout) -> list[str]:
     head = [r"\toprule", *_groups(layout), _line(list(map(escape, layout.headings))), r"\midrule"]
     body = [*(_line([_entry(one, stacked) for one in row]) for row in layout.rows), r"\bottomrule"]
     part = "; ".join(
-        f"{words.heading(key)}: {words.label(key, text)}" for key, text in layout.part.items()
+        f"{vocabulary.heading(key)}: {vocabulary.label(key, text)}"
+        for key, text in layout.part.items()
     )
     caption = escape(
         " ".join(filter(None, [f"{layout.title}.", part and f"{part}.", layout.caption]))

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from crossemo.report import words
-from crossemo.report.view import View
-from crossemo.scoring.reading import Rows, Text, any_synthetic, by, where
+from crossemo.report import vocabulary
+from crossemo.report.reading import Rows, Text, any_synthetic, by, measure_of, score_title, where
 from crossemo.scoring.systems import MEAN, POOLED, VOTE
+from crossemo.tables.table import View
 
 # A key that is the same in every row moves into the caption, if it is one of these.
 CONTEXT = {"features", "percent", "protocol", "test_audio_used", "test_corpora", "training"}
@@ -55,18 +55,31 @@ def marks_for(rows: Rows) -> dict[str, str]:
 
 
 def entry(row: Text, column: str, decimals: int, mark: str = "") -> Entry:
-    ends = ", ".join(words.bounds(row, column, decimals))
-    return Entry(words.value(column, row[column], decimals), ends and f"[{ends}]", mark)
+    ends = ", ".join(vocabulary.bounds(row, column, decimals))
+    return Entry(vocabulary.value(column, row[column], decimals), ends and f"[{ends}]", mark)
 
 
 def _lay_out_part(view: View, rows: Rows) -> Layout:
+    if "task" in rows[0]:
+        decimals = max(view.decimals, measure_of(rows[0]).decimals)
+        title, caption = (
+            one.format(score=score_title(rows[0])) for one in (view.title, view.caption)
+        )
+        view = replace(view, title=title, caption=caption, decimals=decimals)
     constant = [key for key in view.keys.split() if len(by(rows, key)) == 1]
     same = [key for key in constant if key in CONTEXT or (key, rows[0][key]) in IMPLIED]
     keys = [key for key in view.keys.split() if key not in same]
-    values = [name for name in view.values.split() if any(row[name] for row in rows)]
+    values = [name for name in view.values.split() if any(row.get(name) for row in rows)]
     # A note is about the value that has, or lacks, an interval, and is not shown without it.
     bounded = [name for name in rows[0] if f"{name}_low" in rows[0]]
-    noted = next((name for name in view.values.split() if name in bounded or not bounded), None)
+    noted = next(
+        (
+            name
+            for name in view.values.split()
+            if (name in values and name in bounded) or not bounded
+        ),
+        None,
+    )
     across, marks = view.across.split(), marks_for(rows) if noted else {}
     sides = _by_columns(rows, across)
     columns = [
@@ -78,14 +91,14 @@ def _lay_out_part(view: View, rows: Rows) -> Layout:
         found = {side: one for side, (one, *_) in _by_columns(lines[names], across).items()}
         apart: list[dict[tuple[str, ...], Text]] = [{(): row} for row in lines[names]]
         for line in [found] if across else apart:
-            entries = [Entry(words.label(*named)) for named in zip(keys, names, strict=True)]
+            entries = [Entry(vocabulary.label(*named)) for named in zip(keys, names, strict=True)]
             for side, name in columns:
                 row = line.get(side)
                 mark = marks.get(row.get("note", ""), "") if row and name == noted else ""
                 entries.append(entry(row, name, view.decimals, mark) if row else Entry())
             body.append(entries)
     groups, headings = _headings(keys, across, [(side, name) for side, name in columns])
-    context = [words.context(key, rows[0][key]) for key in same]
+    context = [vocabulary.context(key, rows[0][key]) for key in same]
     return Layout(
         title=view.title,
         caption=" ".join(filter(None, [SYNTHETIC * any_synthetic(rows), view.caption, *context])),
@@ -127,13 +140,13 @@ def _headings(
             text.capitalize() if key == "dimension" else text
             for key, text in zip(across, side, strict=True)
         ]
-        levels.append(named if lone else [*named, words.heading(name)])
+        levels.append(named if lone else [*named, vocabulary.heading(name)])
     upper = [""] * len(keys) + [", ".join(level[:-1]) for level in levels]
-    return _spans(upper), [*map(words.heading, keys), *(level[-1] for level in levels)]
+    return _spans(upper), [*map(vocabulary.heading, keys), *(level[-1] for level in levels)]
 
 
 def _numeric(rows: Rows, column: str) -> bool:
-    if column in words.USERS_TEXT - {"khz"}:
+    if column in vocabulary.USERS_TEXT - {"khz"}:
         return False
     return all(row[column].lstrip("-")[:1].isdigit() for row in rows if row[column])
 

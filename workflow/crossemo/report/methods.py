@@ -4,11 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from crossemo.dimensions import EMOTION
-from crossemo.report.findings import KEPT
+from crossemo.methods import SELECTORS
 from crossemo.report.headline import Tables
-from crossemo.report.words import RHO, listed, named
-from crossemo.scoring.reading import where
+from crossemo.report.reading import where
+from crossemo.report.vocabulary import RHO, listed, named
 from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
+from crossemo.tasks import TASKS
+from crossemo.wording import counted
 
 Settings = Mapping[str, Any]
 
@@ -25,27 +27,10 @@ PAPERS = {
         " affect recognition through integrating cross-lingual emotion information. ICASSP.",
     },
 }
-NORMALISATIONS = {
-    "corpus": "Each corpus was z-normalised by its own statistics, which uses the test corpus's"
-    " audio but not its labels.",
-    "speaker": "Each speaker was z-normalised by their own statistics, which uses the test"
-    " corpus's audio and speaker ids but not its labels.",
-    "guarded_speaker": "Each corpus was z-normalised by its own statistics, and each speaker's"
-    " mean removed as far as the speakers did not differ in their classes. This uses the test"
-    " corpus's audio and speaker ids but not its labels.",
-    "training": "Features were z-normalised by the statistics of the training data alone.",
-}
-SELECTORS = {
-    "prototypicality": "Prototypicality is an item's distance from the opposite class's centre.",
-    "random": "Random selection is the control for selection by any other measure.",
-    "closeness": "An item's likeness to the target is its mean cosine with the nearest items of the"
-    " unlabelled test corpus.",
-}
 TRAININGS = {
-    SINGLE: "with a model of each other corpus",
-    POOLED: "with one model of all other corpora pooled",
-    VOTE: "by a vote of the other corpora's models",
-    WITHIN: "by cross-validation within it, in at most {folds} folds that share no speaker",
+    SINGLE: "with a model of each other training corpus",
+    POOLED: "with one model of the training corpora pooled",
+    VOTE: "by a vote of the training corpora's models",
 }
 AUDIO = "Audio was mixed down to mono, resampled to 16 kHz and rounded to 16 bits."
 STATISTICS = (
@@ -62,7 +47,7 @@ def methods(spec: Settings, experiments: Settings, tables: Tables) -> list[tuple
         if settings["study"] == "fusion":
             sentences = _fusion(settings)
         else:
-            sentences = _cross_corpus(settings, spec["features"][name], spec)
+            sentences = _cross_corpus(name, settings, spec)
         paragraphs.append((f"Experiment {name}", " ".join(sentences)))
     return [*paragraphs, ("Statistics", STATISTICS)]
 
@@ -73,12 +58,16 @@ def sources(spec: Settings) -> list[dict[str, str]]:
     extractors: dict[tuple[str, str], list[str]] = {}
     for name, features in spec["feature_sets"].items():
         extractors.setdefault((features["citation"], features["licence"]), []).append(name)
+    cited = dict.fromkeys(
+        step["citation"] for one in spec["accounts"].values() for step in one["steps"]
+    )
     return [
         *(PAPERS[study] for study in studies),
         *(
             {"name": f"Features: {', '.join(names)}", "citation": citation, "licence": licence}
             for (citation, licence), names in extractors.items()
         ),
+        *({"name": "A method", "citation": citation} for citation in filter(None, cited)),
         *({"name": name} | _credit(name, about) for name, about in spec["corpora"].items()),
     ]
 
@@ -90,64 +79,81 @@ def _credit(name: str, about: Settings) -> dict[str, str]:
 
 
 def _data(spec: Settings, tables: Tables) -> Iterator[str]:
-    yield AUDIO
+    if any(row["minutes"] for row in tables["corpora"]):
+        yield AUDIO
     if omitted := sum(int(row["omitted"]) for row in tables.get("left_out", ())):
         yield f"Unlabelled and excluded clips were omitted, {omitted:,} in all."
     if left_out := sum(int(row["left_out"]) for row in tables["corpora"]):
         yield f"Unusable items were left out, {left_out:,} in all."
-    if "pairs" in tables:
-        yield (
-            "Emotion categories were mapped to the classes of arousal and valence, and ratings cut"
-            " at a threshold, as the resolved config lists. Test items whose audio is also in the"
-            " training data were not scored."
-        )
+    if unknown := [name for name, about in spec["corpora"].items() if not about["speakers_known"]]:
+        yield f"The speakers of {_names(unknown)} are unknown, and no step used them there."
     if synthetic := [row["corpus"] for row in where(tables["corpora"], data="synthetic")]:
         yield f"The speech of {_names(synthetic)} is synthetic."
     yield f"The random seed was {spec['config']['seed']}."
 
 
-def _cross_corpus(settings: Settings, features: str, spec: Settings) -> Iterator[str]:
-    corpora, dimensions = _names(settings["corpora"]), _all(settings["dimensions"])
-    yield f"We recognised {dimensions} in {corpora}, from {_features(features, spec)}."
-    if EMOTION in settings["dimensions"]:
-        yield "Emotion means the categories that all these corpora have."
-    yield NORMALISATIONS[settings["normalisation"]]
-    if shares := [percent for percent in settings["percents"] if percent != FULL_SHARE]:
+def _cross_corpus(name: str, settings: Settings, spec: Settings) -> Iterator[str]:
+    account, features = spec["accounts"][name], spec["features"][name]
+    what = f"{_all(settings['dimensions'])} in {_names(settings['corpora'])}"
+    if features:
+        verb = (
+            "recognised"
+            if any(one["classes"] for one in account["goals"].values())
+            else "predicted ratings of"
+        )
+        source = spec["feature_sets"][features]["sentence"]
+        yield f"We {verb} {what}, from the feature set {features} ({source})."
+        yield from _protocol(settings, account)
+    else:
+        yield f"We scored given predictions of {what}."
+    yield from _classes(settings, account, spec)
+    if features and (shares := [one for one in settings["percents"] if one != FULL_SHARE]):
         everything = ", or all items" if FULL_SHARE in settings["percents"] else ""
-        yield f"Of each class we kept {KEPT[settings['selector']]} {_all(shares)} %{everything}."
-        yield SELECTORS[settings["selector"]]
-    yield _learner(settings)
-    if settings["quadrants"]:
-        yield "Arousal and valence were learnt together, as the quadrants of their plane."
-    kinds = [TRAININGS[kind].format(**settings) for kind in settings["training"]]
-    yield f"Each corpus was tested {'; '.join(kinds)}."
-    if settings["adaptation"] != "none":
-        yield "Decisions were then refined by self-training on the test corpus's unlabelled audio."
-    yield "The score is unweighted accuracy (UA), the mean of the class recalls."
+        kept = SELECTORS[settings["selector"]].keeps
+        yield f"Of each class we kept {kept} {_all(shares)} %{everything}."
+    yield from (step["sentence"] for step in account["steps"])
+    if account["leaks"]:
+        leaks = counted(account["leaks"], "test item")
+        yield f"Up to {leaks} whose audio is also in the training data went unscored."
+    if account["familiar"]:
+        yield f"The scores on {_names(account['familiar'])} are not speaker-independent."
+    if len(settings.get("seeds", ())) > 1:
+        yield f"Scores are means over the seeds {_all(settings['seeds'])}."
+    main, *others = TASKS[account["task"]].measures
+    yield f"The score is {main.meaning}; we also give {_all([one.title for one in others])}."
 
 
-def _features(name: str, spec: Settings) -> str:
-    used = spec["feature_sets"][name]
-    settings, source = used["settings"], "openSMILE"
-    if "encoder" in settings:
-        source = (
-            f"{_all(settings['pooling'])} over time of the {settings['tap']} in layers"
-            f" {_all(settings['layers'])} of {settings['encoder']}, revision"
-            f" {settings['revision'][:12]}"
+def _protocol(settings: Settings, account: Settings) -> Iterator[str]:
+    folds, split = settings["folds"], settings.get("split")
+    within = f"by cross-validation within it, in at most {folds} folds of whole groups of speakers"
+    if split or isinstance(folds, str):
+        within = (
+            "with a model of its own training part"
+            if split
+            else f"in the folds of its column `{folds}`"
         )
-    return f"the feature set {name} ({source})"
+    if "train" in settings:
+        yield f"We trained on {_names(settings['train'])} and tested on {_names(settings['test'])}."
+    if split:
+        yield f"The column `{split}` divides each corpus into its training, dev and test parts."
+    kinds = [within if kind == WITHIN else TRAININGS[kind] for kind in account["trainings"]]
+    yield f"Each test corpus was tested {'; '.join(kinds)}."
 
 
-def _learner(settings: Settings) -> str:
-    if settings["learner"] == "svm":
-        return (
-            f"A linear support vector machine (C = {settings['svm']['c']:g}) was fitted on min-max"
-            " scaled features, with the minority class weighted up to the majority's size."
-        )
-    return (
-        "A ridge regression on class indicators was fitted with corpora and classes balanced, and"
-        f" its penalty ({_all(settings['ridge']['penalties'])}) chosen inside the training data."
-    )
+def _classes(settings: Settings, account: Settings, spec: Settings) -> Iterator[str]:
+    for dimension, goal in account["goals"].items():
+        if not goal["classes"]:
+            yield f"Ratings of {dimension} were rescaled to run from 1 to 5."
+            continue
+        ways: dict[str, list[str]] = {}
+        for corpus in settings["corpora"] if dimension != EMOTION else ():
+            ways.setdefault(spec["facts"][corpus]["classes_from"][dimension], []).append(corpus)
+        made = "; ".join(f"{way} in {_names(corpora)}" for way, corpora in ways.items())
+        chance = f"so chance is {100 / len(goal['classes']):.3g} %"
+        made = made and f" ({made})"
+        yield f"The classes of {dimension} were {_all(goal['classes'])}{made}, {chance}."
+        if goal["outside"]:
+            yield f"Without any of these, {counted(goal['outside'], 'test item')} went unscored."
 
 
 def _names(corpora: Sequence[str]) -> str:

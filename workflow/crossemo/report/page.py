@@ -12,7 +12,7 @@ import jinja2
 import yaml
 from markupsafe import Markup, escape
 
-from crossemo.report import words
+from crossemo.report import vocabulary
 from crossemo.report.audit import audit_findings, audit_summaries
 from crossemo.report.findings import best_experiment, experiment_findings
 from crossemo.report.fusion_findings import fusion_findings
@@ -20,9 +20,9 @@ from crossemo.report.headline import Tables, headline
 from crossemo.report.heat_maps import HeatMap, heat_map
 from crossemo.report.layout import Layout, lay_out
 from crossemo.report.methods import methods, sources
-from crossemo.report.views import VIEWS
-from crossemo.scoring.reading import Rows, by, numbers, where
+from crossemo.report.reading import Rows, by, where
 from crossemo.scoring.systems import DEFAULT_EXPERIMENT
+from crossemo.tables import VIEWS
 from crossemo.wording import counted
 
 TEMPLATES = Path(__file__).parent / "templates"
@@ -40,7 +40,10 @@ class Page:
 
     @cached_property
     def laid_out(self) -> dict[str, list[Layout]]:
-        return {name: lay_out(view, self.rows(view.table)) for name, view in VIEWS.items()}
+        return {name: lay_out(view, self.rows(table)) for name, (table, view) in VIEWS.items()}
+
+    def of_table(self, table: str) -> list[Layout]:
+        return [one for name in VIEWS if VIEWS[name][0] == table for one in self.laid_out[name]]
 
     def rows(self, table: str, **wanted: str) -> Rows:
         return where(self.tables.get(table, ()), **wanted)
@@ -50,7 +53,7 @@ class Page:
 
     def about(self, layout: Layout, wanted: Mapping[str, str]) -> str:
         return ", ".join(
-            words.label(*named) for named in layout.part.items() if named[0] not in wanted
+            vocabulary.label(*named) for named in layout.part.items() if named[0] not in wanted
         )
 
     def heat_maps(self, experiment: str) -> dict[str, list[HeatMap]]:
@@ -115,12 +118,14 @@ def _prose(sentence: str) -> Markup:
 
 
 def _scope(corpora: Rows, experiments: int) -> str:
-    items, minutes = (sum(numbers(corpora, column)) for column in ("items", "minutes"))
+    items, minutes = (sum(float(row[one] or 0) for row in corpora) for one in ("items", "minutes"))
     length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.1f} minutes"
-    studied = f"{counted(experiments, 'experiment')} on {len(corpora)} corpora"
-    return f"{studied}: {items:,.0f} items, {length} of audio."
+    studied = (
+        f"{counted(experiments, 'experiment')} on {counted(len(corpora), 'corpus', 'corpora')}"
+    )
+    return f"{studied}: {items:,.0f} items" + (f", {length} of audio." if minutes else ".")
 
 
 def _synthetic(corpora: Rows) -> str:
-    names = [words.named(row["corpus"]) for row in where(corpora, data="synthetic")]
-    return "every corpus" if len(names) == len(corpora) else words.listed(names)
+    names = [vocabulary.named(row["corpus"]) for row in where(corpora, data="synthetic")]
+    return "every corpus" if len(names) == len(corpora) else vocabulary.listed(names)

@@ -4,99 +4,152 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from operator import attrgetter
-from typing import Any
+from statistics import fmean, stdev
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from crossemo.scoring.systems import TRAININGS, training_of
-from crossemo.scoring.truth import Truth, codes
-from crossemo.statistics.accuracy import count, resample_ua, ua_estimate
-from crossemo.statistics.jackknife import Comparison, Estimate, Resampled, average, difference
-from crossemo.statistics.means import mean_gain, mean_ua
-from crossemo.storage import Columns, rows_of
+from crossemo.methods.records import Step
+from crossemo.scoring.systems import TRAININGS
+from crossemo.scoring.truth import Truth
+from crossemo.statistics.jackknife import (
+    Comparison,
+    Estimate,
+    Resampled,
+    Sample,
+    average,
+    difference,
+)
+from crossemo.statistics.means import mean_gain, mean_score
+from crossemo.statistics.measure import Measure
+from crossemo.tasks import Goal, Task, task_of
+from crossemo.tasks.task import Answers
 
-SEXES = ("female", "male")
+T = TypeVar("T")
 
 
-@dataclass(frozen=True)
+class Block(NamedTuple):
+    """One model's answers, or those of all folds together, with `item` and `heard`."""
+
+    goal: Goal
+    percent: int
+    seed: int
+    answers: Answers
+    steps: tuple[Step, ...]
+
+
+class Predictions(NamedTuple):
+    """One direction's answers, and the test speakers whom its training data holds too."""
+
+    blocks: list[Block]
+    familiar: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
 class Pair:
     experiment: str
+    training: str
     train: str
     test: str
-    synthetic: bool
-    test_audio_used: bool
+    # The column that says which items are tested, if not all are.
+    split: str | None = None
+    synthetic: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Cell(Pair):
-    """One model's score on one test corpus. `ua` is None where a class has no item left."""
+    """One system on one test corpus. It has no samples where a class has no item left."""
 
-    dimension: str
+    goal: Goal
     percent: int
-    classes: Sequence[str]
-    confusions: np.ndarray  # true classes by predicted ones
+    truth: Truth
+    # By seed, with each scored item's row in the label table.
+    samples: Mapping[int, tuple[Sample, np.ndarray]]
+    chance: float
+    tested: int
     leaks: int
-    estimate: Estimate
-    ua: Resampled | None
-    by_sex: Mapping[str, Resampled]
+    # Test items without a class of the goal.
+    outside: int
+    familiar: int
+    steps: tuple[Step, ...]
 
     @property
-    def training(self) -> str:
-        return training_of(self.train, self.test)
+    def dimension(self) -> str:
+        return self.goal.dimension
 
     @property
-    def chance(self) -> float:
-        return 100 / max(2, int(self.confusions.any(axis=1).sum()))
+    def task(self) -> Task:
+        return task_of(self.goal)
+
+    @property
+    def items(self) -> int:
+        return self.tested - self.outside - self.leaks
+
+    @cached_property
+    def resampled(self) -> Resampled | None:
+        """The main measure, averaged over seeds."""
+        return self.resample(self.task.measure)
+
+    def resample(self, measure: Measure, rows: np.ndarray | None = None) -> Resampled | None:
+        """`rows` narrows the label table. A score needs every class that the whole one has."""
+        scores = []
+        for whole, own in self.samples.values():
+            sample = whole if rows is None else whole.where(rows[own])
+            if len(np.unique(sample.truth)) < (
+                len(np.unique(whole.truth)) if self.goal.classes else 2
+            ):
+                return None
+            scores.append(measure.resample(sample))
+        return average(scores) if scores and not math.isnan(scores[0].value) else None
+
+    def estimate(self, measure: Measure) -> Estimate:
+        if not self.samples:
+            cause = "the training data holds the audio of a whole class" if self.leaks else ""
+            return Estimate(math.nan, note=f"no score: {cause or 'under two classes'}")
+        return measure.estimate([sample for sample, _ in self.samples.values()])
 
 
-def score_pair(
-    pair: Pair,
-    predictions: Columns,
-    truth: Truth,
-    trained_on: Sequence[str],
-    classes: Mapping[str, Sequence[str]],
-) -> Iterator[Cell]:
+def score_pair(pair: Pair, predictions: Predictions, truth: Truth) -> Iterator[Cell]:
     """A cell per dimension and share, without the items whose audio the model was trained on."""
-    rows = rows_of(predictions["item"], truth.labels["item"])
-    leaked = truth.leaked(trained_on)
-    sexes = codes(truth.labels["sex"], SEXES)
-    for dimension, names in classes.items():
-        true = truth.classes(dimension, names)
-        scored = (true >= 0) & ~leaked
-        needed = np.unique(true[true >= 0])
-        of_dimension = predictions["dimension"] == dimension
-        for percent in np.unique(predictions["percent"][of_dimension]).tolist():
-            block = of_dimension & (predictions["percent"] == percent)
-            predicted = np.full(len(true), -1)
-            predicted[rows[block]] = codes(predictions["label"][block], names)
-            if (predicted[scored] < 0).any() or np.bincount(rows[block]).max() > 1:
-                raise ValueError(f"{pair}: not every item has one prediction of {dimension}")
-            counts = _counts(truth.groups, true, predicted, scored, needed)
-            by_sex = {
-                sex: _counts(truth.groups, true, predicted, scored & (sexes == code), needed)
-                for code, sex in enumerate(SEXES)
-            }
-            leaks = int(((true >= 0) & leaked).sum())
-            yield Cell(
-                **vars(pair),
-                dimension=dimension,
-                percent=percent,
-                classes=names,
-                confusions=count(true[scored], predicted[scored], (len(names), len(names))),
-                leaks=leaks,
-                estimate=ua_estimate(*counts) if counts else _no_score(leaks),
-                ua=resample_ua(*counts) if counts else None,
-                by_sex={sex: resample_ua(*one) for sex, one in by_sex.items() if one},
+    groups, size = truth.groups
+    for (goal, percent), blocks in split(predictions.blocks, "goal", "percent").items():
+        task, samples, leaks = task_of(goal), {}, 0
+        targets = task.targets(goal, truth.labels)
+        for block in blocks:
+            rows = truth.rows(block.answers["item"])
+            known = ~np.isnan(targets[rows])
+            scored, leaks = (
+                known & ~block.answers["heard"],
+                max(leaks, block.answers["heard"][known].sum()),
             )
+            predicted = task.predicted(goal, block.answers)[scored]
+            needed = len(np.unique(targets[rows[known]])) if goal.classes else 2
+            if len(np.unique(targets[rows[scored]])) >= max(needed, 2):
+                own = rows[scored].astype(np.int32)
+                samples[block.seed] = Sample(targets[own], predicted, groups[own], size), own
+        yield Cell(
+            **vars(pair),
+            goal=goal,
+            percent=percent,
+            truth=truth,
+            samples=samples if len(samples) == len(blocks) else {},
+            chance=task.chance(targets[rows[known]]),
+            tested=len(rows),
+            leaks=int(leaks),
+            outside=int((~known).sum()),
+            familiar=len(predictions.familiar),
+            steps=tuple(dict.fromkeys(step for block in blocks for step in block.steps)),
+        )
 
 
-def split(cells: Iterable[Cell], *keys: str) -> dict[Any, list[Cell]]:
+def split(cells: Iterable[T], *keys: str) -> dict[Any, list[T]]:
     """Cells by the values of some attributes, in sorted order."""
     parts, key = defaultdict(list), attrgetter(*keys)
     for cell in cells:
         parts[key(cell)].append(cell)
-    return dict(sorted(parts.items()))
+    return dict(sorted(parts.items(), key=lambda part: part[0]))
 
 
 def at_largest_share(cells: Sequence[Cell]) -> list[Cell]:
@@ -110,26 +163,47 @@ def headline(cells: Sequence[Cell]) -> list[Cell]:
     return at_largest_share(next((by_training[t] for t in TRAININGS if t in by_training), []))
 
 
-def mean_of(cells: Sequence[Cell]) -> Estimate:
-    """The mean over test corpora of the mean over training corpora."""
-    scores = by_test_corpus(cells, lambda cell: cell.ua)
+def mean_of(cells: Sequence[Cell], measure: Measure | None = None) -> Estimate:
+    """The mean over test corpora of the mean over training corpora; by default the main measure."""
+    main = cells[0].task.measure
+    chosen = measure or main
+    scores = by_test_corpus(cells, lambda c: c.resampled if chosen is main else c.resample(chosen))
     if len(cells) == 1 or not scores:
-        return cells[0].estimate
-    mean = mean_ua(scores)
-    if lacking := sum(cell.ua is None for cell in cells):
+        return cells[0].estimate(chosen)
+    mean = mean_score(chosen, scores)
+    if lacking := sum(cell.resampled is None for cell in cells):
         note = f"without {lacking} of {len(cells)} pairs, which have no score"
         return replace(mean, note="; ".join(filter(None, [note, mean.note])))
     return mean
 
 
+def by_seed(cells: Sequence[Cell]) -> dict[int, list[Cell]]:
+    seeds = sorted({seed for cell in cells for seed in cell.samples})
+    return {
+        seed: [replace(c, samples={seed: c.samples[seed]}) for c in cells if seed in c.samples]
+        for seed in seeds
+    }
+
+
+def spread_over_seeds(cells: Sequence[Cell]) -> float:
+    """The standard deviation of the mean score. NaN with one seed."""
+    if max(len(cell.samples) for cell in cells) < 2:
+        return math.nan
+    scores = (by_test_corpus(part, attrgetter("resampled")) for part in by_seed(cells).values())
+    means = [fmean(one.value for one in part.values()) for part in scores if part]
+    return stdev(means) if len(means) > 1 else math.nan
+
+
 def gain_of(cells: Sequence[Cell], baseline: Sequence[Cell]) -> tuple[Comparison, int] | None:
     """The paired gain on the test corpora that both sides have, and their number."""
-    ours, theirs = (by_test_corpus(side, lambda cell: cell.ua) for side in (cells, baseline))
+    ours, theirs = (by_test_corpus(side, attrgetter("resampled")) for side in (cells, baseline))
     gains = {test: difference(ours[test], theirs[test]) for test in ours if test in theirs}
     if not gains:
         return None
-    if list(cells[0].classes) != list(baseline[0].classes):
+    if cells[0].goal != baseline[0].goal:
         return Comparison(math.nan, note="no gain: the categories differ"), len(gains)
+    if cells[0].split != baseline[0].split:
+        return Comparison(math.nan, note="no gain: the test items differ"), len(gains)
     return mean_gain(gains), len(gains)
 
 
@@ -142,25 +216,3 @@ def by_test_corpus(
         for test, part in split(cells, "test").items()
     }
     return {test: average(part) for test, part in scores.items() if part}
-
-
-def _counts(
-    groups: np.ndarray,
-    true: np.ndarray,
-    predicted: np.ndarray,
-    rows: np.ndarray,
-    needed: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray] | None:
-    """Hits and items per group and class, or nothing if a needed class has no item."""
-    if len(needed) < 2:
-        return None
-    shape, right = (groups.max() + 1, needed.max() + 1), rows & (true == predicted)
-    items = count(groups[rows], true[rows], shape)
-    if not items[:, needed].any(axis=0).all():
-        return None
-    return count(groups[right], true[right], shape), items
-
-
-def _no_score(leaks: int) -> Estimate:
-    cause = "the training data holds the audio of a whole class" if leaks else "under two classes"
-    return Estimate(math.nan, note=f"no score: {cause}")

@@ -6,13 +6,15 @@ same speakers is resampled by taking the difference or mean of their shifts.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+import scipy
 
 LEVEL = 0.95
+NORMAL_MARGIN = NormalDist().inv_cdf((1 + LEVEL) / 2)
 FEWEST_GROUPS = 5
 # Shifts below this are rounding error.
 NO_SPREAD = 1e-12
@@ -63,6 +65,39 @@ class Resampled:
         return self.obstacle and f"no interval: {self.obstacle}"
 
 
+@dataclass(frozen=True)
+class Sample:
+    """Scored items. `groups` holds each one's place among all `size` groups of its corpus."""
+
+    truth: np.ndarray
+    predicted: np.ndarray
+    groups: np.ndarray
+    size: int
+
+    def where(self, rows: np.ndarray) -> "Sample":
+        return Sample(self.truth[rows], self.predicted[rows], self.groups[rows], self.size)
+
+
+def from_sums(
+    terms: np.ndarray, sample: Sample, formula: Callable[[np.ndarray], np.ndarray], obstacle: str
+) -> Resampled:
+    """Resample a score that is a `formula` of the sums of `terms`, which has a column per item."""
+    sums = np.array([np.bincount(sample.groups, term, sample.size) for term in terms])
+    total = sums.sum(axis=1, keepdims=True)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        value, without = float(formula(total)[0]), formula(total - sums)
+    return from_shifts(value, without - value, np.bincount(sample.groups), obstacle)
+
+
+def from_shifts(value: float, shifts: np.ndarray, sizes: np.ndarray, obstacle: str) -> Resampled:
+    """`obstacle` says why the score, or the score without some group, may be undefined."""
+    groups = int(np.count_nonzero(sizes))
+    if groups < 2 or np.isnan(shifts).any():
+        cause = obstacle if math.isnan(value) else f"without one speaker or group, {obstacle}"
+        return Resampled(value, np.zeros(len(shifts)), groups, math.nan, cause)
+    return Resampled(value, shifts, groups, degrees_of_freedom(sizes[:, None] / sizes.sum()))
+
+
 def weighted_sum(scores: Sequence[Resampled], weights: Sequence[float]) -> Resampled:
     """Combine scores whose shifts list the same groups in the same order."""
     return Resampled(
@@ -101,13 +136,13 @@ def degrees_of_freedom(shares: np.ndarray) -> float:
 
 def margin(variance: float, freedom: float) -> float:
     """Half the width of the interval."""
-    return float(stdtrit(freedom, (1 + LEVEL) / 2)) * math.sqrt(variance)
+    return float(scipy.special.stdtrit(freedom, (1 + LEVEL) / 2)) * math.sqrt(variance)
 
 
 def t_test(gain: float, variance: float, freedom: float, groups: int, note: str = "") -> Comparison:
     if variance > NO_SPREAD**2:
         half = margin(variance, freedom)
-        p = 2 * float(stdtr(freedom, -abs(gain) / math.sqrt(variance)))
+        p = 2 * float(scipy.special.stdtr(freedom, -abs(gain) / math.sqrt(variance)))
         return Comparison(gain, gain - half, gain + half, p, note)
     if abs(gain) < NO_SPREAD:
         return Comparison(0.0, 0.0, 0.0, 1.0, "no speaker's score differs")
@@ -120,3 +155,13 @@ def against_zero(gain: Resampled) -> Comparison:
     if reason := gain.why_no_interval:
         return Comparison(gain.value, note=reason)
     return t_test(gain.value, gain.variance, gain.freedom, gain.groups)
+
+
+def holm(p_values: Iterable[float]) -> list[float]:
+    """Correct one family of tests. A NaN is a test that was not made: it stays, uncounted."""
+    corrected = [float(p) for p in p_values]
+    made = sorted((p, place) for place, p in enumerate(corrected) if not math.isnan(p))
+    highest = 0.0
+    for rank, (p, place) in enumerate(made):
+        highest = corrected[place] = max(highest, min(1.0, p * (len(made) - rank)))
+    return corrected

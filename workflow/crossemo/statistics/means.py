@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from crossemo.statistics.accuracy import bounds
 from crossemo.statistics.jackknife import (
     FEWEST_GROUPS,
     NO_SPREAD,
@@ -14,17 +13,18 @@ from crossemo.statistics.jackknife import (
     margin,
     t_test,
 )
+from crossemo.statistics.measure import Measure
 
 
-def mean_ua(corpora: Mapping[str, Resampled]) -> Estimate:
-    """The mean of one UA per test corpus."""
+def mean_score(measure: Measure, corpora: Mapping[str, Resampled]) -> Estimate:
+    """The mean of one score per test corpus."""
     mean = float(np.mean([score.value for score in corpora.values()]))
     if reason := _why_no_interval(corpora):
         return Estimate(mean, note=reason)
     variance, freedom = _spread(corpora)
     if variance < NO_SPREAD**2:
         return Estimate(mean, note="no interval: every speaker scores the same")
-    return Estimate(mean, *bounds(mean, margin(variance, freedom)), _note(corpora))
+    return Estimate(mean, *measure.bounds(mean, margin(variance, freedom)), _note(corpora))
 
 
 def mean_gain(corpora: Mapping[str, Resampled]) -> Comparison:

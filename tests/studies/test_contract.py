@@ -1,0 +1,144 @@
+"""Every registered method, under each task that it supports and each protocol."""
+
+import html
+import re
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from crossemo.methods import REGISTRIES
+from crossemo.tasks import TASKS
+from planted import planted, planted_study, write_planted
+
+# What a method needs beside its name, by task.
+SETTINGS = {
+    "estimator": {
+        "classification": {
+            "estimator": "sklearn.linear_model.LogisticRegression",
+            "search": {"C": [0.01, 1]},
+        },
+        "regression": {"estimator": "sklearn.linear_model.Ridge", "search": {"alpha": [1, 100]}},
+    },
+}
+PROTOCOLS = {
+    "across": {"train": ["a", "b"], "test": ["c"], "training": ["pooled", "vote"]},
+    "folds": {"corpora": ["c"], "folds": "fold"},
+    "split": {"corpora": ["c"], "split": "partition"},
+}
+METHODS = [
+    (key, method, task)
+    for key, methods in REGISTRIES.items()
+    for method in methods.values()
+    for task in method.tasks
+]
+IDS = [f"{key}-{method.name}-{task}" for key, method, task in METHODS]
+PLANTING = {"speakers": 6, "clips": 20, "strength": 2.5, "voices": 0.2}
+
+
+def experiment(key, method, task):
+    own = {"task": task, "dimensions": ["valence"], "percents": [75], "normalisation": "training"}
+    return own | {key: SETTINGS.get(method.name, {}).get(task, method.name)}
+
+
+EXPERIMENTS = {
+    f"{name}-{protocol}": experiment(*method) | keys
+    for name, method in zip(IDS, METHODS, strict=True)
+    for protocol, keys in PROTOCOLS.items()
+}
+
+
+def predictions(study, name):
+    files = sorted((study.folder / "results/predictions" / name).rglob("*.parquet"))
+    return pd.concat([pd.read_parquet(file).assign(train=file.parent.name) for file in files])
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    study = planted_study(tmp_path_factory.mktemp("contract"), planting=PLANTING, **EXPERIMENTS)
+    study.make("predictions")
+    return study
+
+
+def changed(study, folder, change):
+    """The same study from nothing, with `change` applied to each corpus's sheet and features."""
+    other = study.copy(folder)
+    shutil.rmtree(folder / "results")
+    for name in "abc":
+        write_planted(folder, name, *change(name, *planted(name, **PLANTING)))
+    other.make("predictions")
+    return other
+
+
+@pytest.fixture(scope="module")
+def scrambled(study, tmp_path_factory):
+    """Speakers 2 and 5 of corpus c are one fold, and speaker 5 is in the test part."""
+
+    def scramble(name, sheet, features):
+        if name == "c":
+            rows, labels = sheet.index[sheet["speaker"] == "s5"], ["emotion", "arousal", "valence"]
+            sheet.loc[rows, labels] = sheet.loc[np.roll(rows, 1), labels].set_axis(rows)
+        return sheet, features
+
+    return changed(study, tmp_path_factory.mktemp("scrambled") / "study", scramble)
+
+
+def new_name(item):
+    return f"{int(item[1:]) * 37 % 120:03}{item}"
+
+
+@pytest.fixture(scope="module")
+def renamed(study, tmp_path_factory):
+    def rename(name, *tables):
+        return [one.assign(item=one["item"].map(new_name)).sort_values("item") for one in tables]
+
+    return changed(study, tmp_path_factory.mktemp("renamed") / "study", rename)
+
+
+@pytest.fixture(scope="module")
+def reported(study, tmp_path_factory):
+    other = study.copy(tmp_path_factory.mktemp("reported") / "study")
+    other.config["experiments"] = {
+        n: e for n, e in other.config["experiments"].items() if "across" in n
+    }
+    other.make()
+    return other
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_no_test_label_reaches_a_prediction(study, scrambled, name):
+    before, after = predictions(study, name), predictions(scrambled, name)
+    unseen = (
+        before["item"].str[1:].astype(int) // 20 % 3 == 2
+        if "folds" in name
+        else before["item"].notna()
+    )
+    pd.testing.assert_frame_equal(before[unseen], after[unseen])
+    # The other folds train on the scrambled labels, which shows that they were changed.
+    assert before.equals(after) == ("folds" not in name)
+
+
+@pytest.mark.parametrize("name", EXPERIMENTS)
+def test_the_order_and_names_of_files_change_no_prediction(study, renamed, name):
+    before = predictions(study, name)
+    before["item"] = before["item"].map(new_name)
+    before, after = (
+        one.set_index(["train", "item"]).sort_index()
+        for one in (before, predictions(renamed, name))
+    )
+    pd.testing.assert_frame_equal(before, after)
+
+
+@pytest.mark.parametrize(("key", "method", "task"), METHODS, ids=IDS)
+def test_it_finds_the_planted_signal_and_the_report_says_what_it_did(reported, key, method, task):
+    name, measure = f"{key}-{method.name}-{task}-across", TASKS[task].measure
+    row = reported.table("experiments").query("experiment == @name and headline == 'yes'").iloc[0]
+    assert row[measure.name] > (70 if measure.percent else 0.4)
+    assert row["test_audio_used"] == ("yes" if method.uses_test_audio else "no")
+    page = (reported.folder / "results/report.html").read_text()
+    paragraph = re.search(rf"<b>Experiment {name}\.</b>(.*?)</p>", page, re.DOTALL)[1]
+    text = " ".join(html.unescape(paragraph).split())
+    assert all(part in text for part in re.split(r"\{\w+\}", method.sentence))
+    assert method.citation in " ".join(html.unescape(page).split())
+    assert (reported.folder / "results/models" / name / "valence/model.json").is_file()

@@ -1,0 +1,270 @@
+"""Whatever happened before, a run ends in the results of a cold run."""
+
+import json
+import os
+import random
+import shutil
+
+import pytest
+
+import crossemo
+from crossemo.audio import recordings
+from crossemo.errors import InputError
+from crossemo.scripts.download_corpus import DownloadCorpus
+from harness import Study, tiny_corpus, tiny_study
+
+
+def cold(study, folder):
+    """The same config and data, with nothing that any run has left."""
+    shutil.copytree(
+        study.folder, folder, ignore=shutil.ignore_patterns("results", ".snakemake", "cache")
+    )
+    fresh = Study(folder, study.config)
+    fresh.make("tables")
+    return fresh.table_bytes()
+
+
+def swap(one, other):
+    """In place, and so that each name keeps its size and date."""
+    size = min(one.stat().st_size, other.stat().st_size)
+    contents = {one: other.read_bytes(), other: one.read_bytes()}
+    for file, content in contents.items():
+        assert len(content) == size
+        dates = file.stat()
+        file.write_bytes(content)
+        os.utime(file, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+
+
+def of_one_length(folder):
+    import soundfile
+
+    for clip in folder.glob("*.wav"):
+        soundfile.write(clip, soundfile.read(clip)[0][:12_000], 16_000)
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    study = tiny_study(tmp_path_factory.mktemp("finished"), "abc")
+    of_one_length(study.folder / "a")
+    study.make("tables", "models")
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    return finished.copy(tmp_path / "study")
+
+
+def test_two_clips_of_equal_size_and_date_are_swapped(study, tmp_path):
+    study.make("tables")
+    before = study.table_bytes()
+    swap(study.folder / "a/s0_anger.wav", study.folder / "a/s0_neutral.wav")
+    study.make("tables")
+    assert before != study.table_bytes() == cold(study, tmp_path / "cold")
+
+
+@pytest.mark.parametrize("rule", ["read_corpus", "inspect_audio", "extract_features"])
+def test_clips_that_vanish_during_a_run_leave_no_hole(study, tmp_path, rule):
+    study.config["unusable"] = "leave_out"
+    study.config["corpora"]["d"] = tiny_corpus(study.folder / "d")
+    clip, away = study.folder / "d/s0_anger.wav", tmp_path / "away.wav"
+
+    def vanish(job, spec):
+        if job == rule and clip.exists():
+            clip.rename(away)
+
+    with pytest.raises(InputError, match="after the run had started"):
+        study.make("tables", doctor=vanish)
+    away.rename(clip)
+    study.make("tables")
+    assert study.table("left_out")["left_out"].sum() == 0
+    assert study.table_bytes() == cold(study, tmp_path / "cold")
+
+
+def test_a_share_that_drops_only_while_a_clip_is_decoded_leaves_no_hole(study, monkeypatch):
+    study.config["unusable"] = "leave_out"
+    study.config["corpora"]["d"] = tiny_corpus(study.folder / "d")
+    opening = recordings.open_recording
+    with monkeypatch.context() as dropped:
+        dropped.setattr(
+            "crossemo.audio.spans.open_recording", lambda path: opening(path.replace("s0_", "gone"))
+        )
+        with pytest.raises(InputError, match="could not be read after the run had started"):
+            study.make("tables")
+    study.make("tables")
+    assert study.table("left_out")["left_out"].sum() == 0
+
+
+def test_a_clip_that_was_missing_when_the_run_was_planned_returns(study, tmp_path):
+    before, clip = study.table("pairs"), study.folder / "b/s0_anger.wav"
+    study.config["unusable"] = "leave_out"
+    clip.rename(tmp_path / "away.wav")
+    study.make("tables")
+    assert study.table("corpora")["left_out"].tolist() == [0, 1, 0]
+    (tmp_path / "away.wav").rename(clip)
+    study.make("tables")
+    assert study.table("pairs").equals(before)
+
+
+def test_a_partial_target_removes_what_it_contradicts_and_no_file_of_the_users(study):
+    study.make()
+    results = study.folder / "results"
+    (results / "figures/mine.pdf").write_text("drawn by the user")
+    study.config["experiments"]["paper"]["svm"] = {"c": 1}
+    study.make("tables")
+    left = [
+        file.name
+        for pattern in ("*.*", "figures/**/*", "tables/*.tex", "models")
+        for file in results.glob(pattern)
+    ]
+    assert sorted(left) == ["audit.txt", "manifest.json", "mine.pdf"]
+
+
+def test_no_model_outlives_its_dimension_or_one_of_its_corpora(study):
+    models = study.folder / "results/models/paper"
+    study.config["experiments"]["paper"]["dimensions"] = ["valence"]
+    study.make("tables", "models")
+    assert [path.name for path in models.iterdir()] == ["valence"]
+    del study.config["corpora"]["c"]
+    study.make("tables")
+    assert not models.exists()
+
+
+@pytest.mark.parametrize("edited", [["classes"], ["classes", "heads"]])
+def test_a_model_whose_classes_were_reversed_is_refused(study, edited):
+    file = study.folder / "results/models/paper/arousal/model.json"
+    card = json.loads(file.read_text())
+    for part in [card, *(card["heads"]["alone"] if "heads" in edited else ())]:
+        part["classes"].reverse()
+    file.write_text(json.dumps(card))
+    with pytest.raises(InputError, match="was edited"):
+        crossemo.predict(file.parent, study.folder / "a")
+
+
+def test_a_model_is_refused_once_audio_is_decoded_otherwise(study, monkeypatch):
+    model = study.folder / "results/models/paper/arousal"
+    assert crossemo.predict(model, study.folder / "a/s0_anger.wav")[0].label == "high"
+    monkeypatch.setattr("crossemo.audio.decode.FULL_SCALE", 16_384)
+    with pytest.raises(InputError, match="other values"):
+        crossemo.predict(model, study.folder / "a/s0_anger.wav")
+
+
+def test_a_download_follows_its_recipe_and_an_edited_one_is_read_as_it_is(
+    study, tmp_path, monkeypatch
+):
+    def write_recipe(address):
+        recipe = {"title": "Mine", "pattern": "{speaker}_{emotion}.wav", "clips": 20, "speakers": 5}
+        recipe |= {"seconds": 30, "download": {"url": f"http://127.0.0.1/{address}.zip"}}
+        (tmp_path / "mine.yaml").write_text(json.dumps(recipe))
+
+    def scores():
+        jobs = study.make("tables")
+        return DownloadCorpus.rule() in dict(jobs), study.table("pairs")["ua"].tolist()
+
+    def download(recipe, folder):
+        source = "a" if "/a.zip" in (tmp_path / "mine.yaml").read_text() else "b"
+        shutil.copytree(study.folder / source, folder, dirs_exist_ok=True)
+
+    monkeypatch.setenv("CROSSEMO_RECIPES", str(tmp_path))
+    monkeypatch.setattr("crossemo.corpora.download.download", download)
+    study.config["corpora"] = {"c": study.config["corpora"]["c"], "mine": {"recipe": "mine"}}
+    write_recipe("b")
+    first, again = scores(), scores()
+    write_recipe("a")
+    moved = scores()
+    folder = study.folder / "resources/downloads/mine"
+    swap(folder / "s0_anger.wav", folder / "s0_neutral.wav")
+    edited = scores()
+    assert [downloaded for downloaded, _ in (first, again, moved, edited)] == [
+        True,
+        False,
+        True,
+        False,
+    ]
+    assert first[1] == again[1] != moved[1] != edited[1]
+
+
+class Killed(BaseException):
+    pass
+
+
+def change_something(study, chance):
+    """One of the things that users, and their machines, do between and during runs."""
+    paper, corpora, folder = (
+        study.config["experiments"]["paper"],
+        study.config["corpora"],
+        study.folder,
+    )
+    clips = sorted(folder.glob("a/*.wav"))
+
+    def toggle(mapping, key, value):
+        if mapping.pop(key, None) is None:
+            mapping[key] = value
+
+    def relabel():
+        sheet, clip = folder / "b/labels.csv", f"s{chance.randrange(5)}_anger.wav"
+        rows = [row for row in sheet.read_text().splitlines() if not row.startswith(clip)]
+        sheet.write_text(
+            "\n".join([*rows, f"{clip},{clip[:2]},{chance.choice(['anger', 'calm'])}\n"])
+        )
+
+    def kill():
+        fatal = iter(range(chance.randrange(8), -1, -1))
+
+        def doctor(rule, spec):
+            if not next(fatal):
+                raise Killed
+
+        try:
+            study.make("tables", doctor=doctor)
+        except Killed:
+            return
+
+    def lose():
+        jobs = [
+            *folder.glob("results/work/*/*"),
+            *folder.glob("results/[!w]*"),
+            *folder.glob("cache/*"),
+        ]
+        for path in chance.sample([*jobs, folder / ".snakemake"], min(3, len(jobs))):
+            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(
+                missing_ok=True
+            )
+
+    def copy():
+        study.folder = shutil.copytree(
+            folder, folder.with_name(folder.name + "+"), copy_function=shutil.copy
+        )
+
+    def skew():
+        for path in folder.glob("results/**/*"):
+            os.utime(path, (4e9, 4e9))
+
+    chance.choice(
+        [
+            lambda: toggle(paper, "svm", {"c": 1}),
+            lambda: toggle(paper, "dimensions", ["valence"]),
+            lambda: toggle(paper, "training", ["pooled", "within"]),
+            lambda: toggle(corpora, "c", {"sheet": "c/labels.csv"}),
+            lambda: toggle(corpora["b"], "exclude", {"speaker": "s4"}),
+            lambda: toggle(study.config, "seed", 1),
+            lambda: swap(*chance.sample(clips, 2)),
+            relabel,
+            *[
+                lambda: study.make(
+                    chance.choice(["corpora", "features", "predictions", "tables", "models"])
+                )
+            ]
+            * 3,
+            *[kill, kill, lose, lose, copy, skew],
+        ]
+    )()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_history_ends_in_the_tables_of_a_cold_run(study, tmp_path, seed):
+    chance = random.Random(seed)
+    for _ in range(14):
+        change_something(study, chance)
+    study.make("tables")
+    assert study.table_bytes() == cold(study, tmp_path / "cold")

@@ -1,0 +1,96 @@
+"""What an experiment's labels let it learn and score, and the refusal of what they do not."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from crossemo.cross_corpus.directions import directions
+from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.cross_corpus.splits import folds_of, given_split
+from crossemo.dimensions import CLASSES, EMOTION
+from crossemo.errors import InputError, unknown
+from crossemo.scoring.systems import WITHIN
+from crossemo.tasks import CLASSIFICATION, TASKS, Goal
+
+# By corpus: its labels, and the further columns that the experiment reads.
+Labels = Mapping[str, Mapping[str, Any]]
+
+
+def is_labelled(labels: Mapping[str, Any], task: str, dimension: str) -> bool:
+    return any(one is not None and one == one for one in labels[TASKS[task].column(dimension)])
+
+
+def goals_of(settings: CrossCorpusSettings, labels: Labels) -> list[Goal]:
+    goals = []
+    for dimension in settings.dimensions:
+        for corpus, own in labels.items():
+            if not is_labelled(own, settings.task, dimension):
+                raise InputError(unlabelled(corpus, settings.task, dimension))
+        classes: Any = CLASSES.get(dimension, ()) if settings.task == CLASSIFICATION.name else ()
+        classes = _categories(settings.classes, labels) if dimension == EMOTION else classes
+        goals.append(Goal(dimension, tuple(classes)))
+    for goal in goals:
+        _check_sides(settings, goal, labels)
+    return goals
+
+
+def unlabelled(corpus: str, task: str, dimension: str) -> str:
+    kind = "labels" if task == CLASSIFICATION.name else "ratings"
+    return f"corpus {corpus!r} has no {dimension} {kind}"
+
+
+def _categories(asked: list[str] | None, labels: Labels) -> list[str]:
+    """Those asked for or, by default, those that every corpus has."""
+    sets = {corpus: set(own[EMOTION]) - {None} for corpus, own in labels.items()}
+    for name in asked or ():
+        if name not in (known := set.union(*sets.values())):
+            raise InputError(f"`classes` has an {unknown('class', name, sorted(known))}")
+    if len(shared := asked or sorted(set.intersection(*sets.values()))) < 2:
+        has = (f"{name} has {', '.join(sorted(one))}" for name, one in sets.items())
+        raise InputError(
+            f"the dimension `emotion` needs two categories that all corpora share: {'; '.join(has)}"
+        )
+    return shared
+
+
+def _check_sides(settings: CrossCorpusSettings, goal: Goal, labels: Labels) -> None:
+    task, found = TASKS[settings.task], directions(settings)
+    seen: dict[tuple[str, str], set[float]] = {}
+    for corpus, own in labels.items():
+        targets, split = task.targets(goal, own), given_split(corpus, own, settings.split)
+        known = ~np.isnan(targets)
+        seen[corpus, "train"] = set(targets[known & split.train].tolist())
+        seen[corpus, "test"] = set(targets[known & split.test].tolist())
+        if normalisation := settings.methods.get("normalisation"):
+            speakers = np.asarray(own["speaker"], object)[known]
+            normalisation.check(corpus, goal.dimension, speakers, task.strata(targets[known]))
+    for direction in found:
+        _check_varies(settings, goal, direction.test, "test", seen[direction.test, "test"])
+        if direction.training == WITHIN and not settings.split:
+            next(folds_of(direction.test, labels[direction.test], settings.folds, 0))
+    for corpora in dict.fromkeys(one.corpora for one in found if one.corpora):
+        learnt = set().union(*(seen[corpus, "train"] for corpus in corpora))
+        _check_varies(settings, goal, ", ".join(corpora), "train", learnt)
+        if absent := [name for place, name in enumerate(goal.classes) if place not in learnt]:
+            raise InputError(
+                f"no training item of {', '.join(corpora)} has the {goal.dimension} {absent[0]!r};"
+                " change `classes`, or train on other corpora too"
+            )
+
+
+def _check_varies(
+    settings: CrossCorpusSettings, goal: Goal, corpus: str, part: str, targets: set[float]
+) -> None:
+    if len(targets) > 1:
+        return
+    items = f"{part} items" if settings.split else "items"
+    if not targets:
+        raise InputError(f"corpus {corpus!r} has no {items} with a class of {goal.dimension}")
+    kind, value = "rating", f"{min(targets):g}"
+    if goal.classes:
+        kind, value = "class", repr(goal.classes[int(min(targets))])
+    raise InputError(
+        f"corpus {corpus!r} has one {kind} of {goal.dimension}, as all its {items} are {value}."
+        " Check its labels, `mapping` and `threshold`, or leave it out of the experiment"
+    )

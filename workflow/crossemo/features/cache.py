@@ -1,0 +1,114 @@
+"""Features by each clip's content and the set's definition, for any number of studies at once.
+
+A job adds one file and changes none, so the cache needs no lock and suits network file systems.
+"""
+
+import json
+import logging
+import time
+from collections.abc import Collection, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+
+from crossemo.atomic import write_text
+from crossemo.audio.identity import KnownClips
+from crossemo.features.extractor import Extractor
+from crossemo.provenance import digest
+from crossemo.storage import Matrix, read_blocks, write_blocks
+
+SECONDS_BETWEEN_REPORTS = 20
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass
+class Found:
+    """Each clip's rows, by its key."""
+
+    blocks: dict[str, np.ndarray] = field(default_factory=dict)
+    names: list[str] = field(default_factory=list)
+    precisions: set[str] = field(default_factory=set)
+
+
+@dataclass(frozen=True)
+class FeatureCache:
+    root: Path
+    extractor: Extractor
+
+    @property
+    def folder(self) -> Path:
+        return self.root / "features" / self.extractor.definition
+
+    @property
+    def is_probed(self) -> bool:
+        """Whether it is known, without any extraction, which of its files today's code matches."""
+        return self._probe_file.is_file()
+
+    @cached_property
+    def probe(self) -> list[float]:
+        if not self.is_probed:
+            write_text(self._probe_file, json.dumps(self.extractor.probe()))
+        return list(json.loads(self._probe_file.read_bytes()))
+
+    def find(self, keys: Collection[str]) -> Found:
+        found, wanted = Found(), set(keys)
+        for file in sorted(self.folder.glob("[!.]*.arrow")):
+            # One that was cleared meanwhile, or is damaged, holds nothing.
+            with suppress(OSError, ValueError):
+                blocks, about = read_blocks(file, wanted)
+                if blocks and self.extractor.agree(about["probe"], self.probe):
+                    found.blocks |= blocks
+                    found.names = about["names"]
+                    found.precisions |= set(about["precisions"])
+                    wanted -= blocks.keys()
+        return found
+
+    def add(
+        self, blocks: Mapping[str, np.ndarray], names: list[str], precisions: list[str]
+    ) -> None:
+        if blocks:
+            about = {"names": names, "probe": self.probe, "precisions": precisions}
+            name = digest(json.dumps([sorted(blocks), self.probe]))
+            write_blocks(self.folder / f"{name}.arrow", blocks, about)
+
+    def fill(self, audio: KnownClips, items: Collection[str], title: str) -> Found:
+        """Extract what is lacking of these items, and return all that they have."""
+        wanted = {audio.keys[item]: item for item in items}
+        found = self.find(wanted)
+        if not (lacking := [item for key, item in wanted.items() if key not in found.blocks]):
+            return found
+        done, reported = 0, time.monotonic()
+
+        def report(item: str) -> None:
+            nonlocal done, reported
+            done += 1
+            if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
+                logger.info("%s: %d of %d items", title, done, len(lacking))
+                reported = time.monotonic()
+
+        with audio.only(lacking).unchanged() as clips:
+            matrix = self.extractor.extract(clips, report)
+        precision = self.extractor.call("precision_used")
+        self.add(blocks_of(matrix, audio.keys), matrix.names, [precision] if precision else [])
+        logger.debug("extracted %d clips", len(lacking))
+        return self.find(wanted)
+
+    @property
+    def _probe_file(self) -> Path:
+        return self.folder / f"probe-{self.extractor.code}.json"
+
+
+def blocks_of(matrix: Matrix, keys: Mapping[str, str]) -> dict[str, np.ndarray]:
+    """The rows of those items that have a key. Each frame of an item is a row."""
+    blocks, start = {}, 0
+    for item, repeats in groupby(matrix.items):
+        stop = start + sum(1 for _ in repeats)
+        if item in keys:
+            blocks[keys[item]] = matrix.values[start:stop]
+        start = stop
+    return blocks

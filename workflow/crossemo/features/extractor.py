@@ -1,0 +1,95 @@
+"""A feature set as a job runs it, and the probe by which a change of its values shows."""
+
+import importlib
+import json
+import tempfile
+import wave
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from crossemo.audio.clips import Clips, Span
+from crossemo.provenance import digest, provenance
+
+if TYPE_CHECKING:
+    from crossemo.features.settings import ExtractedSet
+    from crossemo.storage import Matrix
+
+# Raise it when a change moves values that the probe does not show, as for one rare audio format.
+VALUES_VERSION = 1
+# These say where a set's files lie. Their digest, which stands beside them, says what they are.
+PLACES = ("opensmile", "encoder")
+PROBE_RATE, PROBE_SECONDS, PROBE_VALUES = 44_100, 1.5, 512
+# Counts of peaks and the like jump when another processor rounds a sample the other way.
+AGREEING_SHARE = 0.95
+
+
+class Extractor(NamedTuple):
+    """`module` is loaded by name, so that one kind's libraries are no part of another's jobs."""
+
+    module: str
+    settings: dict[str, Any]
+    # Of the settings, and of nothing that leaves the values as they are.
+    definition: str
+    # Of the code and libraries. When it changes, the probe is extracted again.
+    code: str
+    # How far two machines' values may differ, as a share of their size.
+    tolerance: float
+
+    @classmethod
+    def of(cls, feature_set: "ExtractedSet") -> "Extractor":
+        settings, module = feature_set.resolved(), feature_set.extractor
+        defining = {name: one for name, one in settings.items() if name not in PLACES}
+        definition = digest(json.dumps([VALUES_VERSION, defining], sort_keys=True))
+        code = provenance(module, "crossemo.audio.decode", libraries=feature_set.libraries)
+        return cls(module, settings, definition, digest(json.dumps(code)), feature_set.tolerance)
+
+    def extract(self, clips: Clips, on_item: Callable[[str], None] = lambda item: None) -> "Matrix":
+        """The features of the usable clips. The audit reports the others."""
+        from crossemo.audio.decode import Unusable, read_items
+
+        def signals() -> Iterator[tuple[str, list[np.ndarray]]]:
+            for item, utterances in read_items(clips):
+                on_item(item)
+                if not isinstance(utterances, Unusable):
+                    yield item, utterances
+
+        matrix: Matrix = importlib.import_module(self.module).extract(self.settings, signals())
+        return matrix
+
+    def call(self, function: str) -> Any:
+        """A function of the settings that only some kinds have: `fetch` or `precision_used`."""
+        found = getattr(importlib.import_module(self.module), function, None)
+        return found and found(self.settings)
+
+    def probe(self) -> list[float]:
+        """Some features of a fixed stereo sound, which passes through decoding as a clip does."""
+        with tempfile.TemporaryDirectory(prefix="crossemo-") as folder:
+            _write_probe(file := Path(folder, "probe.wav"))
+            values = self.extract({"probe": [Span(str(file))]}).values.ravel()
+        # Steps of the golden ratio fall into no rhythm with a set's columns.
+        places = (np.arange(PROBE_VALUES) * 0.6180339887 % 1 * len(values)).astype(int)
+        return [float(f"{one:.7g}") for one in np.nan_to_num(values[np.unique(places)])]
+
+    def agree(self, one: Sequence[float] | np.ndarray, other: Sequence[float] | np.ndarray) -> bool:
+        """Whether two runs gave the same values, but for the rounding of their machines."""
+        a, b = np.ravel(one), np.ravel(other)
+        if a.shape != b.shape:
+            return False
+        close = np.abs(a - b) <= self.tolerance * (np.abs(a) + np.median(np.abs(a)))
+        return bool(close.mean() >= AGREEING_SHARE)
+
+
+def _write_probe(file: Path) -> None:
+    """A gliding, pulsing voice in noise, with other levels on the two channels."""
+    count = np.arange(round(PROBE_RATE * PROBE_SECONDS))
+    time = count / PROBE_RATE
+    phase = 2 * np.pi * (140 * time + 4 * np.sin(5 * time))
+    voice = np.sum([np.sin(k * phase) / k for k in range(1, 25)], axis=0) * np.sin(9 * time) ** 2
+    noise = count**3 % 65_521 / 65_521 - 0.5
+    samples = np.rint(np.column_stack([6000 * voice + 900 * noise, 3000 * voice + 300 * noise]))
+    with wave.open(str(file), "wb") as sound:
+        sound.setparams((2, 2, PROBE_RATE, len(samples), "NONE", ""))
+        sound.writeframes(samples.astype("<i2").tobytes())

@@ -1,0 +1,1 @@
+"""What changes a model's outputs in view of the unlabelled test audio."""

@@ -1,0 +1,1 @@
+"""What fits a model on the training examples."""

@@ -1,0 +1,1 @@
+"""What brings corpora and speakers into one feature space."""

@@ -1,0 +1,1 @@
+"""What decides the training items that a share keeps."""

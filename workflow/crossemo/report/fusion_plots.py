@@ -1,0 +1,89 @@
+"""The ratings of each corpus, and each system's gain over the main perspective."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from crossemo.dimensions import CLASSES
+from crossemo.fusion.perspectives import MAIN
+from crossemo.report.plotting import COLOURS, GREY, INK, new_figure
+from crossemo.report.reading import Rows, Text, any_synthetic, number
+from crossemo.storage import Columns
+
+MOST_COLUMNS = 4
+SCALE = (0.8, 5.2)
+# A role's colour and marker.
+ROLES = {
+    "baseline": (GREY, "s"),
+    "fusion": (COLOURS[0], "o"),
+    "headline": (COLOURS[1], "D"),
+    "control": (COLOURS[2], "^"),
+}
+
+
+def plot_ratings(corpora: Mapping[str, Columns], scores: Rows) -> Figure:
+    """The paper's Figure 1. A corpus that is rated on one dimension gets a histogram."""
+    title = "Mean ratings; a larger dot stands for more items"
+    figure, panels = _panels(title, any_synthetic(scores), len(corpora), (2.9, 2.9))
+    for axes, (corpus, labels) in zip(panels, corpora.items(), strict=True):
+        axes.set(title=f"{corpus} ({len(labels['item']):,} items)", xlim=SCALE, xticks=range(1, 6))
+        known = [dimension for dimension in CLASSES if not np.isnan(labels[dimension]).all()]
+        if len(known) == 1:
+            axes.hist(labels[known[0]], bins=16, range=(1, 5))
+            axes.set(xlabel=known[0].capitalize(), ylabel="Items")
+            continue
+        spots = Counter(zip(labels["valence"].round(2), labels["arousal"].round(2), strict=True))
+        valence, arousal = np.array(list(spots)).T
+        areas = np.array(list(spots.values())) * min(16, 200 / max(spots.values()))
+        axes.axhline(3, color=GREY, linewidth=0.5)
+        axes.axvline(3, color=GREY, linewidth=0.5)
+        axes.scatter(valence, arousal, areas, alpha=0.6, linewidths=0)
+        axes.set(xlabel="Valence", ylabel="Arousal", ylim=SCALE, yticks=range(1, 6), aspect="equal")
+    return figure
+
+
+def plot_gains(rows: Rows) -> Figure:
+    """A panel per corpus and dimension, from the rows of `fusion.csv`."""
+    protocol, synthetic = rows[0]["protocol"], any_synthetic(rows)
+    targets: dict[tuple[str, str], list[Text]] = {}
+    for row in rows:
+        if row["system"] != MAIN:
+            targets.setdefault((row["corpus"], row["dimension"]), []).append(row)
+    caveat = ", optimistic" if protocol == "published" else ""
+    title = f"Gain over {MAIN} with paired 95 % intervals, {protocol} protocol{caveat}"
+    figure, panels = _panels(title, synthetic, len(targets), (3.9, 2.7), most_columns=2)
+    for axes, ((corpus, dimension), systems) in zip(panels, targets.items(), strict=True):
+        axes.axvline(0, color=INK, linewidth=0.7)
+        for place, row in enumerate(systems):
+            colour, marker = ROLES[row["role"]]
+            axes.plot(
+                [number(row["gain_low"]), number(row["gain_high"])], [place, place], color=colour
+            )
+            axes.plot(number(row["gain"]), place, marker, color=colour, markersize=4.5)
+        axes.set_yticks(range(len(systems)), [_label(row) for row in systems])
+        axes.set(title=f"{corpus}, {dimension}", xlabel="Difference in Spearman's rho")
+        axes.set_ylim(len(systems) - 0.5, -0.5)
+        axes.locator_params(axis="x", nbins=4)
+    return figure
+
+
+def _label(row: Mapping[str, Any]) -> str:
+    return f"control: {row['system']}" if row["role"] == "control" else str(row["system"])
+
+
+def _panels(
+    title: str,
+    synthetic: bool,
+    count: int,
+    inches: tuple[float, float],
+    most_columns: int = MOST_COLUMNS,
+) -> tuple[Figure, list[Axes]]:
+    columns = min(count, most_columns)
+    rows = math.ceil(count / columns)
+    figure = new_figure(title, synthetic, (inches[0] * columns, inches[1] * rows + 0.4))
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]

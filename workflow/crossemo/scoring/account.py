@@ -1,0 +1,27 @@
+"""What an experiment really did, gathered from its scored cells for the Methods text."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from crossemo.scoring.cells import Cell, split
+
+
+def account_of(cells: Sequence[Cell]) -> dict[str, Any]:
+    # The smallest share comes first, as it has the selector's step in its place.
+    steps = dict.fromkeys(
+        step for cell in sorted(cells, key=lambda c: c.percent) for step in cell.steps
+    )
+    return {
+        "task": cells[0].task.name,
+        "steps": [step._asdict() for step in steps if step.sentence],
+        "trainings": list(split(cells, "training")),
+        "goals": {
+            goal.dimension: {
+                "classes": goal.classes,
+                "outside": sum({cell.test: cell.outside for cell in part}.values()),
+            }
+            for goal, part in split(cells, "goal").items()
+        },
+        "leaks": sum(max(cell.leaks for cell in part) for part in split(cells, "test").values()),
+        "familiar": sorted({cell.test for cell in cells if cell.familiar}),
+    }

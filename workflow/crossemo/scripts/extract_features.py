@@ -1,0 +1,96 @@
+"""Extracts, into the cache, those clips of one shard of a corpus that it lacks."""
+
+import math
+from pathlib import Path
+from typing import ClassVar
+
+from crossemo.audio.identity import KnownClips
+from crossemo.features.encoder_settings import EncoderSet
+from crossemo.features.file_settings import FileSet
+from crossemo.planning.jobs import Input, Job, Needs, Place
+from crossemo.planning.study import Study
+from crossemo.scripts import adopt_features, load_extractor, read_corpus
+
+# A shard's CPU seconds. On a cluster it must be worth a wait in the queue, and short enough to
+# lose. On one machine each core gets a few. Either way it dwarfs the extractor's start.
+CLUSTER_SECONDS, LEAST_SECONDS, MOST_SECONDS = 150, 15, 600
+SHARDS_PER_CORE, STARTS_PER_SHARD = 3, 20
+
+
+class ExtractFeatures(Job):
+    corpus: str
+    features: load_extractor.Cached
+    clips: Input
+    shard: int
+    shards: int
+    # Of the audio that the planner found lacking.
+    seconds: float
+    gpus: int
+    place: ClassVar[Place] = "node"
+    preload: ClassVar = ("crossemo.audio.decode",)
+
+    def run(self, out: Path) -> None:
+        audio = KnownClips.read(self.clips.path)
+        cache = self.features.open(**({"gpu": True} if self.gpus else {}))
+        title = f"{self.features.name} of {self.corpus}, shard {self.shard}"
+        cache.fill(audio, audio.shard(self.shard, self.shards), title)
+
+    def needs(self, study: Study) -> Needs:
+        feature_set, corpus = study.feature_sets[self.features.name], study.corpora[self.corpus]
+        assert not isinstance(feature_set, FileSet)
+        values = study.matrix_mb(self.features.name, self.corpus) / self.shards
+        memory = 3 * values + feature_set.memory_mb(corpus.longest_seconds)
+        return Needs(memory, feature_set.cpu_seconds(self.seconds), self.gpus)
+
+    def uses(self) -> list[str]:
+        return self.features.modules
+
+    def is_done(self) -> bool:
+        """It is planned only for clips that the cache lacks."""
+        return False
+
+
+def plan_all(study: Study, features: str, corpus: str) -> list[Input]:
+    cached, found = load_extractor.cached(study, features), study.corpora[corpus]
+    shards = _shard_count(study, features, corpus)
+    seconds = [found.seconds / shards] * shards
+    if found.listing:
+        audio, cache = found.listing.audio, cached.open()
+        known = cache.find(audio.keys.values()).blocks if cache.is_probed else {}
+        lacking = {
+            item: found.lengths[item] for item, key in audio.keys.items() if key not in known
+        }
+        seconds = [sum(lacking.get(i, 0) for i in audio.shard(n, shards)) for n in range(shards)]
+    if not any(seconds):
+        return []
+    after = [
+        load_extractor.loaded(study, features),
+        *adopt_features.plan_all(study, features, corpus),
+    ]
+    jobs = (
+        ExtractFeatures(
+            title=f"{features}.{corpus}.{shard}",
+            corpus=corpus,
+            features=cached,
+            clips=read_corpus.clips(study, corpus),
+            shard=shard,
+            shards=shards,
+            seconds=round(own),
+            gpus=study.config.gpus * isinstance(study.feature_sets[features], EncoderSet),
+            after=after,
+        )
+        for shard, own in enumerate(seconds)
+        if own
+    )
+    return [study.add(job).file() for job in jobs]
+
+
+def _shard_count(study: Study, features: str, corpus: str) -> int:
+    feature_set, found = study.feature_sets[features], study.corpora[corpus]
+    assert not isinstance(feature_set, FileSet)
+    each = float(CLUSTER_SECONDS)
+    if study.cores:
+        everything = feature_set.cpu_seconds(sum(one.seconds for one in study.corpora.values()))
+        each = min(max(everything / (SHARDS_PER_CORE * study.cores), LEAST_SECONDS), MOST_SECONDS)
+    each = max(each, STARTS_PER_SHARD * feature_set.cpu_seconds(0))
+    return max(1, min(math.ceil(feature_set.cpu_seconds(found.seconds) / each), found.items))

@@ -1,0 +1,62 @@
+"""Fetches an encoder, and tries a feature set on the probe, so that a bad one fails only once."""
+
+from functools import cache
+from pathlib import Path
+from typing import ClassVar
+
+from crossemo.features.cache import FeatureCache
+from crossemo.features.extractor import Extractor
+from crossemo.features.file_settings import FileSet
+from crossemo.planning.jobs import Input, Job, Place, Spec, Unnamed
+from crossemo.planning.study import Study
+
+
+class Cached(Spec):
+    """A feature set and its cache. The two digests stand for all that decides its values."""
+
+    name: str
+    definition: str
+    code: str
+    extractor: Unnamed[Extractor]
+    cache: Unnamed[Path]
+
+    def open(self, **settings: object) -> FeatureCache:
+        own = self.extractor._replace(settings=self.extractor.settings | settings)
+        return FeatureCache(self.cache, own)
+
+    @property
+    def modules(self) -> list[str]:
+        return [self.extractor.module]
+
+
+class LoadExtractor(Job):
+    features: Cached
+    # Compute nodes are often offline.
+    place: ClassVar[Place] = "login"
+
+    def run(self, out: Path) -> None:
+        cache = self.features.open(gpu=False)
+        cache.extractor.call("fetch")
+        assert cache.probe
+
+    def uses(self) -> list[str]:
+        return self.features.modules
+
+    def is_done(self) -> bool:
+        """What it leaves lies in caches, which may have been cleared."""
+        return False
+
+
+@cache
+def cached(study: Study, features: str) -> Cached:
+    feature_set = study.feature_sets[features]
+    assert not isinstance(feature_set, FileSet)
+    own = Extractor.of(feature_set)
+    return Cached(
+        name=features, definition=own.definition, code=own.code, extractor=own, cache=study.cache
+    )
+
+
+@cache
+def loaded(study: Study, features: str) -> Input:
+    return study.add(LoadExtractor(title=features, features=cached(study, features))).file()

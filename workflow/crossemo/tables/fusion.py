@@ -1,0 +1,111 @@
+"""The fusion study's tables. `fusion.analysis` and `fusion.scores` make their rows."""
+
+from crossemo.fusion.perspectives import PERSPECTIVES
+from crossemo.fusion.systems import SYSTEMS
+from crossemo.tables.table import INTERVALS, Table, View
+
+SCORE = "spearman spearman_low spearman_high"
+RATINGS = "arousal_mean arousal_sd valence_mean valence_sd"
+TARGET = "corpus dimension"
+SOURCE = f"{TARGET} perspective helper"
+SYSTEM_NAMES = " ".join(SYSTEMS)
+PERCENTS = " ".join(f"percent_{perspective}" for perspective in PERSPECTIVES)
+
+
+def _table(name: str, columns: str, **views: View) -> Table:
+    return Table(name=name, columns=f"experiment protocol {columns} data", views=views)
+
+
+TABLES = [
+    _table(
+        "fusion",
+        f"{TARGET} system {SCORE} role gain gain_low gain_high relative_gain p p_holm"
+        " comparisons training_mean_spearman items groups note",
+        fusion=View(
+            "Each system, and its gain over MP",
+            f"{INTERVALS} Gains are paired, and p is corrected by Holm's method.",
+            keys="system role protocol",
+            values="spearman gain p p_holm",
+            split="experiment corpus dimension",
+            decimals=3,
+        ),
+    ),
+    _table(
+        "fusion_corpora",
+        f"corpus language speakers groups folds items minutes {RATINGS}",
+        fusion_corpora=View(
+            "The rated corpora",
+            "After Table 1 of Chang and Lee. Ratings are on a scale of 1 to 5.",
+            keys="corpus protocol",
+            values=f"language speakers groups folds items minutes {RATINGS}",
+            decimals=2,
+        ),
+    ),
+    _table(
+        "fusion_systems",
+        f"{TARGET} {SYSTEM_NAMES} training_mean relative_gain {PERCENTS}",
+        fusion_systems=View(
+            "Spearman's \N{GREEK SMALL LETTER RHO} of every system",
+            "After Table 2 of Chang and Lee. B1 uses the corpus's own mixture, B2 the joint one,"
+            " and MP selects features. DC, DX and DO add perspectives from the other corpora."
+            " Kernel mean and MP+shuffled are controls; training mean is the score of a model"
+            " that ignores the audio.",
+            keys="corpus dimension protocol",
+            values=f"{SYSTEM_NAMES} training_mean relative_gain",
+            decimals=3,
+            turned=True,
+        ),
+        fusion_kept=View(
+            "Per cent of the features that each perspective kept",
+            "The median over folds, with the range where they differ.",
+            keys="corpus dimension protocol",
+            values=PERCENTS,
+        ),
+    ),
+    _table(
+        "fusion_agreement",
+        f"{SOURCE} {SCORE} note",
+        fusion_agreement=View(
+            "Agreement of the main labels with the derived ones",
+            f"After Table 3 of Chang and Lee, top. {INTERVALS}",
+            keys="corpus perspective helper protocol",
+            values="spearman",
+            across="dimension",
+            decimals=3,
+        ),
+    ),
+    _table(
+        "fusion_descriptors",
+        f"{SOURCE} rank descriptor selected mean_f",
+        fusion_descriptors=View(
+            "The descriptors with the most selected dimensions",
+            "After Table 3 of Chang and Lee, bottom.",
+            keys="rank protocol",
+            values="descriptor",
+            across="perspective helper",
+            split="experiment corpus dimension",
+        ),
+    ),
+    _table(
+        "fusion_percents",
+        f"{SOURCE} fold percent",
+        fusion_percents=View(
+            "Per cent of the features kept in each fold",
+            "",
+            keys="fold protocol",
+            values="percent",
+            across="perspective helper",
+            split="experiment corpus dimension",
+        ),
+    ),
+    _table(
+        "fusion_mixtures",
+        "mixture corpus fold frames iterations converged",
+        fusion_mixtures=View(
+            "The Gaussian mixtures",
+            "",
+            keys="mixture corpus fold protocol",
+            values="frames iterations converged",
+        ),
+    ),
+]

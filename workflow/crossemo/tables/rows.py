@@ -1,0 +1,98 @@
+"""What the score tables are made from, and what their rows have in common."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from crossemo.export import Row, data_kind
+from crossemo.scoring.cells import Cell, Predictions, mean_of, spread_over_seeds
+from crossemo.scoring.systems import EXTERNAL, WITHIN
+from crossemo.scoring.truth import Truth
+from crossemo.statistics.jackknife import Estimate
+from crossemo.storage import Columns
+
+TAIL = "task speaker_independent test_audio_used note data"
+UNKNOWN = "unknown"
+
+
+class Ranking(NamedTuple):
+    """A corpus's items with their distances, and per dimension its counts and centre distances."""
+
+    items: Columns
+    summary: Mapping[str, Any]
+
+
+class About(NamedTuple):
+    """What the tables need to know of an experiment."""
+
+    corpora: list[str]
+    features: str
+    advice: bool
+
+
+@dataclass(frozen=True)
+class Scores:
+    cells: Sequence[Cell]
+    experiments: Mapping[str, About]
+    truths: Mapping[str, Truth]
+    # By experiment and corpus.
+    rankings: Mapping[tuple[str, str], Ranking]
+    # By experiment, training side and test corpus.
+    predictions: Callable[[str, str, str], Predictions]
+    seed: int
+
+
+def score_row(cells: Sequence[Cell], estimate: Estimate) -> Row:
+    """A score, with the names of the first of the cells that it comes from."""
+    first, names = cells[0], ("experiment", "dimension", "percent", "train", "test", "training")
+    heard = any(step.uses_test_audio for cell in cells for step in cell.steps)
+    return {name: getattr(first, name) for name in names} | {
+        **first.task.measure.cells(estimate),
+        "task": first.task.name,
+        "classes": ", ".join(first.goal.classes),
+        "chance": sum(cell.chance for cell in cells) / len(cells),
+        "speaker_independent": _speaker_independent(cells),
+        "test_audio_used": heard or (UNKNOWN if any(not cell.steps for cell in cells) else False),
+        "note": "; ".join(filter(None, [*_caveats(cells), estimate.note])),
+        "data": data_kind(any(cell.synthetic for cell in cells)),
+    }
+
+
+def mean_row(cells: Sequence[Cell]) -> Row:
+    return score_row(cells, mean_of(cells))
+
+
+def full_row(cells: Sequence[Cell]) -> Row:
+    """With the task's other measures, and the spread over seeds."""
+    row, (main, *others) = mean_row(cells), cells[0].task.measures
+    for measure in others:
+        row |= measure.cells(mean_of(cells, measure))
+    spread = spread_over_seeds(cells)
+    if spread < 1e-9:
+        # A deviation of 0.0 would read as a measured stability.
+        same = "no spread: every seed gives the same score, as no random step changed an answer"
+        row, spread = row | {"note": "; ".join(filter(None, [row["note"], same]))}, float("nan")
+    return row | {f"{main.name}_sd": spread, "seeds": max(len(cell.samples) for cell in cells)}
+
+
+def _speaker_independent(cells: Sequence[Cell]) -> bool | str:
+    if any(cell.familiar for cell in cells):
+        return False
+    unsure = (
+        c.training == EXTERNAL or (c.training == WITHIN and not c.truth.speakers_known)
+        for c in cells
+    )
+    return UNKNOWN if any(unsure) else True
+
+
+def _caveats(cells: Sequence[Cell]) -> list[str]:
+    caveats = []
+    if shared := sorted({cell.test for cell in cells if cell.familiar}):
+        caveats.append(f"not speaker-independent: speakers of {', '.join(shared)} train and test")
+    if unknown := [cell for cell in cells if not cell.truth.speakers_known]:
+        folds = ", and a speaker may both train and test" * any(
+            c.training == WITHIN for c in unknown
+        )
+        names = ", ".join(sorted({cell.test for cell in unknown}))
+        caveats.append(f"speakers of {names} are unknown, so the interval may be too narrow{folds}")
+    return caveats

@@ -1,0 +1,77 @@
+"""Recognising classes: high or low arousal, positive or negative valence, or emotion categories."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from crossemo.dimensions import CLASSES, EMOTION, class_column
+from crossemo.statistics.accuracy import MACRO_F1, UA, WA
+from crossemo.tasks.task import Answers, Columns, Goal, Task
+
+
+class Classes(Task):
+    name = "classification"
+    dimensions = (*CLASSES, EMOTION)
+    measures = (UA, WA, MACRO_F1)
+
+    def column(self, dimension: str) -> str:
+        return class_column(dimension)
+
+    def targets(self, goal: Goal, labels: Columns) -> np.ndarray:
+        found = places(labels[self.column(goal.dimension)], goal.classes)
+        return np.where(found < 0, np.nan, found)
+
+    def strata(self, targets: np.ndarray) -> np.ndarray:
+        return targets.astype(int)
+
+    def ideal_outputs(self, targets: np.ndarray) -> np.ndarray:
+        return np.asarray(targets[:, None] == np.unique(targets), float)
+
+    def answers(self, goal: Goal, evidence: np.ndarray) -> Answers:
+        odds = np.exp(evidence - evidence.max(axis=1, keepdims=True))
+        probabilities = (odds / odds.sum(axis=1, keepdims=True)).astype(np.float32)
+        names = map(probability_column, goal.classes)
+        return _leader(goal, evidence) | dict(zip(names, probabilities.T, strict=True))
+
+    def vote(self, goal: Goal, members: Sequence[Answers]) -> Answers:
+        """The majority. Its score is about the share of voters by which it leads."""
+        if len(members) == 1:
+            return members[0]
+        tally = np.mean([ballots(goal, member, len(members)) for member in members], axis=0)
+        return _leader(goal, tally) | {
+            name: np.mean([member[name] for member in members], axis=0)
+            for name in map(probability_column, goal.classes)
+        }
+
+    def predicted(self, goal: Goal, answers: Columns) -> np.ndarray:
+        return places(answers["label"], goal.classes)
+
+    def chance(self, targets: np.ndarray) -> float:
+        return 100 / max(2, len(np.unique(targets)))
+
+
+def probability_column(name: str) -> str:
+    return f"p_{name}"
+
+
+def places(values: Sequence[object] | np.ndarray, names: Sequence[object]) -> np.ndarray:
+    """Each value's place among the names, or -1."""
+    values, found = np.asarray(values, object), np.full(len(values), -1)
+    for place, name in enumerate(names):
+        found[values == name] = place
+    return found
+
+
+def ballots(goal: Goal, member: Columns, voters: int) -> np.ndarray:
+    """One vote per item. Confidence adds so little that it decides only ties."""
+    weight = 1 + np.tanh(np.abs(np.asarray(member["score"], float))) / (voters + 1)
+    chosen = np.eye(len(goal.classes))[places(member["label"], goal.classes)]
+    return np.asarray(chosen * weight[:, None])
+
+
+def _leader(goal: Goal, evidence: np.ndarray) -> Answers:
+    """The score is the best class's lead, with a minus for `low` and `negative`."""
+    best, ranked = evidence.argmax(axis=1), np.sort(evidence, axis=1)
+    signs = 1 if goal.dimension == EMOTION else 2 * best - 1
+    scores = signs * (ranked[:, -1] - ranked[:, -2])
+    return {"label": np.array(goal.classes, object)[best], "score": scores.astype(np.float32)}
