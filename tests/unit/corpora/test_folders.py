@@ -119,12 +119,13 @@ def test_what_a_template_spells_it_reads_back(values, marks, nesting, ending):
     assert {name: table.columns[name][0] for name in fields} == fields
 
 
-def test_every_file_is_used_or_counted(read, tree):
+def test_every_file_is_used_or_counted(read, tree, caplog):
     tree("c/1_sad_a.weba", texts={"c/notes.txt": "none", "c/1_sad_b.npy": "\0" * 99})
     for name in ("c/2_sad_a.take", "c/2_sad_b"):
         write(name, voice())
     labels = read(folder="c", pattern="{speaker}_{emotion}_*")
-    assert labels["item"] == ["1_sad_a.weba", "2_sad_a.take", "2_sad_b"]
+    assert labels["item"] == ["1_sad_a.weba", "2_sad_a.take", "2_sad_b"] == folders.audio_at("c")
+    assert "c: no audio in 2 files" in caplog.text
     assert labels["remarks"] == [
         ("not_audio", 2, "no audio in 2 files: '1_sad_b.npy', 'notes.txt'")
     ]

@@ -1,5 +1,6 @@
 """Lists the files below a folder, and makes a row of each that holds audio."""
 
+import logging
 import os
 import re
 from collections import defaultdict
@@ -11,7 +12,7 @@ from crossemo.corpora.patterns import fields_of, match_names
 from crossemo.corpora.probing import probe
 from crossemo.corpora.table import Table
 from crossemo.errors import InputError
-from crossemo.wording import examples
+from crossemo.wording import counted, examples
 
 MEDIA_ENDINGS = frozenset(
     re.findall(
@@ -26,6 +27,7 @@ MOST_FILES = 2_000_000
 FILES_TRIED = 5
 # What archivers and file servers leave behind, besides the names that start with a dot.
 LITTER = ("__MACOSX", "@eaDir")
+log = logging.getLogger(__name__)
 
 
 def list_files(folder: str) -> list[str]:
@@ -77,6 +79,18 @@ def audio_among(
         if any(tried):
             audio.update(f for f in own if all(tried) or probe(os.path.join(folder, f)))
     return [file for file in files if file in audio], [file for file in files if file not in audio]
+
+
+def audio_at(folder: str) -> list[str]:
+    """The audio below a folder, with a notice of the other files."""
+    audio, others = audio_among(folder, list_files(folder))
+    if audio and others:
+        log.warning("crossemo: %s: %s", folder, no_audio_in(others))
+    return audio
+
+
+def no_audio_in(files: Sequence[str]) -> str:
+    return f"no audio in {counted(len(files), 'file')}: {examples(files)}"
 
 
 def _ending(file: str) -> str:

@@ -12,6 +12,7 @@ from crossemo.corpora.folders import (
     list_files,
     match_files,
     media_among,
+    no_audio_in,
     stem,
 )
 from crossemo.corpora.narrowing import narrowed
@@ -86,8 +87,7 @@ def _without_ignored(
         kept = [file for file in kept if file not in ignored]
     tests = list(map(glob_test, own))
     if passed := [file for file in others if not any(test(file) for test in tests)]:
-        detail = f"no audio in {counted(len(passed), 'file')}: {examples(passed)}"
-        remarks.append(Remark(NOT_AUDIO, len(passed), detail))
+        remarks.append(Remark(NOT_AUDIO, len(passed), no_audio_in(passed)))
     return kept, remarks
 
 

@@ -13,7 +13,7 @@ from tqdm import tqdm
 
 from crossemo.audio.clips import Span
 from crossemo.audio.identity import KnownClips
-from crossemo.corpora.folders import list_files, media_among
+from crossemo.corpora.folders import audio_at
 from crossemo.digests import file_digest
 from crossemo.errors import InputError
 from crossemo.features.extractor import Extractor
@@ -166,7 +166,7 @@ def _files_at(place: str) -> Iterator[str]:
     if not os.path.isdir(place):
         yield place
         return
-    found = media_among(list_files(place), "")
+    found = audio_at(place)
     if not found:
         raise InputError(f"the folder {place} holds no audio files")
     yield from (os.path.join(place, file) for file in found)
