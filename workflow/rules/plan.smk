@@ -31,7 +31,12 @@ def awaited(paths):
 
 
 def asked_by(*targets):
-    return lambda _: awaited(dict.fromkeys(path for one in targets for path in plan.targets[one]))
+    def paths(wildcards):
+        if plan.refusal:
+            raise ValueError(plan.refusal)
+        return awaited(dict.fromkeys(path for one in targets for path in plan.targets[one]))
+
+    return paths
 
 
 def about(rule, fact):

@@ -1,6 +1,7 @@
 """From a config to a plan. Only the Snakemake driver does this."""
 
 import importlib
+import logging
 import os
 import pkgutil
 import sys
@@ -23,6 +24,8 @@ from crossemo.planning.study import Study, open_study
 from crossemo.provenance import PROJECT, digest
 from crossemo.scripts import examine_corpora
 
+logger = logging.getLogger(__name__)
+
 
 def plan_run(
     config: Mapping[str, Any], config_files: Sequence[Path], cores: int | None, audits: bool
@@ -41,8 +44,10 @@ def plan_run(
 def plan_study(study: Study, audits: bool = False) -> Plan:
     early_audit = examine_corpora.plan_early(study)
     outputs = Outputs() if study.refusals else plan_outputs(study)
-    if study.refusals and not audits:
-        raise InputError("\n".join(study.refusals))
+    if refusal := "\n".join(study.refusals):
+        if not audits:
+            raise InputError(refusal)
+        logger.warning("crossemo: only the audit can run: %s", refusal)
     results = Results(study.results, study.files)
     published = {} if study.refusals else _published(results, outputs.files)
     # A file that was moved out of a job's folder, or deleted from it, is made again if need be.
@@ -58,6 +63,7 @@ def plan_study(study: Study, audits: bool = False) -> Plan:
         targets=targets,
         audit=_published(results, audit_outputs(early_audit)),
         adoptions=[str(job.folder) for job in adoptions(study)],
+        refusal=refusal,
     )
     study.files.save()
     return plan

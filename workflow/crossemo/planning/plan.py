@@ -65,6 +65,8 @@ class Plan(Spec):
     # What the target `audit` publishes, and the jobs that must end before anything is replaced.
     audit: dict[str, Output]
     adoptions: list[str]
+    # Why no target but `audit` can be made.
+    refusal: str
 
     def unfinished(self, paths: Iterable[str]) -> list[str]:
         """All but the folders of finished jobs. Snakemake never sees those, nor their dates."""

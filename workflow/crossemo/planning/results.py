@@ -81,7 +81,8 @@ class Results:
         """It leaves a study's other results alone, and also that study's own, fuller audit."""
         if not all(path in plan.outputs and plan.outputs[path].current for path in plan.audit):
             for path, output in plan.audit.items():
-                Path(path).with_suffix(".tex").unlink(missing_ok=True)
+                if path.endswith(".csv"):
+                    remove(Path(path).with_suffix(".tex"))
                 self.publish(path, output)
 
     def retract(self, plan: Plan) -> None:
@@ -115,7 +116,8 @@ class Results:
 
     def _set_format_1_aside(self, plan: Plan) -> None:
         kept = format_1_folder(self.root)
-        work = [path for path in self.root.glob("work/*") if path.name not in plan.rules]
+        found = [*self.root.glob("work/*"), *self.root.glob("logs/*")]
+        work = [path for path in found if path.name not in plan.rules]
         for path in [*work, *(self.root / name for name in FORMAT_1)]:
             if path.exists():
                 (target := kept / path.relative_to(self.root)).parent.mkdir(
