@@ -161,6 +161,20 @@ def test_the_classes_and_chance_are_named_and_the_other_clips_counted(
     assert f"The classes are {classes}; {outside} test items" in text_of(study)
 
 
+def test_categories_of_ones_own_need_no_mapping_until_arousal_is_asked_for(tmp_path):
+    study, (sheet, features) = (
+        planted_study(tmp_path, "a", one={"classes": ["Stress", "rest"]}),
+        planted("a"),
+    )
+    sheet["emotion"] = np.where(sheet["arousal"] > 3, "stress", "rest")
+    write_planted(tmp_path, "a", sheet[["item", "speaker", "emotion"]], features)
+    study.make()
+    assert study.table("pairs")["ua"][0] > 80
+    study.config["experiments"]["one"]["dimensions"] = ["emotion", "arousal"]
+    with pytest.raises(InputError, match="unknown label 'rest'"):
+        study.make()
+
+
 def test_quadrants_are_claimed_only_where_they_were_learnt(tmp_path):
     study = planted_study(tmp_path, "ab", one={"quadrants": True, "training": "pooled"})
     for name in "ab":

@@ -10,6 +10,7 @@ from pydantic import Discriminator, Field, Tag, ValidationError, model_validator
 from crossemo.config_messages import explain
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Location, Mapping
 from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.dimensions import CLASSES
 from crossemo.errors import InputError, unknown
 from crossemo.features.encoder_settings import EncoderSet
 from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
@@ -17,6 +18,7 @@ from crossemo.features.smile_settings import OpenSmileSet
 from crossemo.fusion.settings import FusionSettings
 from crossemo.scoring.systems import POOLED, VOTE
 from crossemo.settings import NAME_PATTERN, Name, Settings
+from crossemo.tasks import CLASSIFICATION
 
 STUDIES = ("cross_corpus", "fusion")
 # `pairs.csv` has these in its `train` column.
@@ -62,6 +64,15 @@ class Config(Settings):
             return next(iter(built_in), "_".join(re.findall(NAME_PATTERN, features))), encoder
         raise ValueError(unknown("feature set", features, known.keys() - {FRAMES}))
 
+    def with_own_classes(self) -> Self:
+        """A category under `classes` needs no mapping, unless some experiment maps categories."""
+        own = [one for one in self.experiments.values() if isinstance(one, CrossCorpusSettings)]
+        if any(one.task == CLASSIFICATION.name and CLASSES.keys() & one.dimensions for one in own):
+            return self
+        listed = {name for one in own for name in one.classes or ()} - DEFAULT_MAPPING.keys()
+        neither = {name: dict.fromkeys(CLASSES) for name in sorted(listed)}
+        return self.model_copy(update={"mapping": neither | self.mapping})
+
     @model_validator(mode="after")
     def _names_refer_to_something(self) -> Self:
         for kind in ("corpora", "experiments", "feature_sets"):
@@ -96,6 +107,6 @@ class Config(Settings):
 def validate(given: AnyMapping[str, Any]) -> Config:
     """Check a config, or say in one message what is wrong with it."""
     try:
-        return Config.model_validate(dict(given))
+        return Config.model_validate(dict(given)).with_own_classes()
     except ValidationError as error:
         raise InputError("\n".join(dict.fromkeys(map(explain, error.errors())))) from None
