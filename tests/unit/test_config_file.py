@@ -14,6 +14,7 @@ from crossemo.cli import check_config_files
 from crossemo.config import validate
 from crossemo.config_file import check_spelling, with_lines
 from crossemo.errors import InputError, unknown
+from crossemo.planning.launch import plan_run
 
 FILE = Path("study.yaml")
 CLEAN = """\
@@ -143,6 +144,12 @@ def test_the_command_checks_its_config_files(arguments, message):
     check_config_files(["audit", "--configfile", "study.yaml", "study.yaml", "--config", "seed=1"])
     with pytest.raises(InputError, match=re.escape(message)):
         check_config_files(arguments.split())
+
+
+def test_the_workflow_names_the_line_too():
+    check(text := CLEAN.replace("folder", "foldr"))
+    with pytest.raises(SystemExit, match=r"crossemo: study\.yaml, line 4, corpora\.b: unknown key"):
+        plan_run(yaml.safe_load(text), [FILE], 1, False)
 
 
 def test_the_command_stops_before_snakemake_starts():

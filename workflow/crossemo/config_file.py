@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -51,13 +52,17 @@ def check_spelling(file: Path) -> None:
 
 def with_lines(message: str, files: Sequence[Path]) -> str:
     """Add its file and line to each fault that `config.validate` names by its keys."""
-    roots = [(file, yaml.compose(_read(file))) for file in reversed(files) if file.is_file()]
+    root_of = cache(lambda file: yaml.compose(_read(file)))
 
     def placed(fault: re.Match[str]) -> str:
         keys = ".".join(filter(None, fault.groups()))
-        found = [(_find(root, keys), file) for file, root in roots]
+        found = [(_find(root_of(file), keys), file) for file in reversed(files) if file.is_file()]
         (_, line), file = min(found, key=lambda one: one[0][0], default=((0, 0), None))
-        return f"{file}, line {line}{fault[0].removeprefix('config')}" if line else fault[0]
+        return (
+            f"{file.name}, line {line}{fault[0].removeprefix('config')}"
+            if file and line
+            else fault[0]
+        )
 
     return re.sub(r"(?m)^config(?:, (.*?))?: (?:unknown key '(.*?)')?", placed, message)
 

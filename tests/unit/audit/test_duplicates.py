@@ -6,6 +6,7 @@ import soundfile
 
 from crossemo.audio.clips import Span
 from crossemo.audit.duplicates import find_matches, same_audio
+from crossemo.audit.heard import overruled
 from crossemo.audit.inspection import inspect_clips
 from crossemo.audit.landmarks import LANDMARK
 from crossemo.demo.catalogue import CORPORA
@@ -204,7 +205,7 @@ def test_a_user_overrules_a_likeness_but_not_the_same_samples(tmp_path):
     forms = {"a": sound, "noisy": noisy(sound, 10), "same": sound}
     table = inspect({name: write(tmp_path / name, x) for name, x in forms.items()})
     assert len(find_matches([table])) == 3
-    matches = find_matches([table | {"distinct": [True, False, False]}])
+    matches = find_matches([overruled(table, ["a"])])
     assert [(m.first[1], m.second[1]) for m in matches] == [("a", "same"), ("noisy", "same")]
 
 

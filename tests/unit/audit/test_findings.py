@@ -42,11 +42,12 @@ def corpus(name, size=40, **changed):
     return audio, labels
 
 
-def audit(corpora, pairs=None, origins=None, experiments=None, unusable="leave_out", remarks=()):
+def audit(corpora, pairs=None, kin=(), experiments=None, unusable="leave_out", remarks=()):
     study = {
         "unusable": unusable,
         "synthetic": ["a"],
-        "origins": {name: name for name in corpora} | (origins or {}),
+        "kin": kin,
+        "distinct": {name: [] for name in corpora},
         "experiments": [
             {"corpora": names, "dimensions": ["arousal"], "percents": [25, 50, 100]}
             for names in experiments or [list(corpora)]
@@ -134,7 +135,7 @@ def test_a_leak_is_a_finding_in_both_corpora_if_they_meet():
 def test_speaker_ids_are_shared_only_within_one_origin():
     others = {n: "other" for n in range(40) if n % 5 > 1}
     corpora = {"a": corpus("a"), "b": corpus("b", speaker=others), "c": corpus("c")}
-    findings = found(corpora, origins={"b": "a"})
+    findings = found(corpora, kin=["ab", "ba"])
     assert set(findings) == {("a", "", "shared_speakers"), ("b", "", "shared_speakers")}
     assert findings["a", "", "shared_speakers"].startswith("2 of its 5 speakers are also in b")
 

@@ -21,7 +21,6 @@ def read():
         assert list(clips) in ([], labels["item"])
         assert labels["item"] == sorted(labels["item"])
         about = {"classes_from": loaded.classes_from, "mapped": loaded.mapped}
-        about |= {"distinct": loaded.distinct}
         about |= {"spans": list(clips.values()), "remarks": list(loaded.remarks)}
         return labels | loaded.columns | about
 

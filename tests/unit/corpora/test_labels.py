@@ -264,6 +264,6 @@ def test_unknown_speakers(read_sheet):
 
 
 def test_items_may_be_declared_distinct(read_sheet):
-    assert read_sheet(SESSIONS, distinct="one_*")["distinct"] == ("one_a", "one_b")
+    assert read_sheet(SESSIONS, distinct="one_*") == read_sheet(SESSIONS)
     with pytest.raises(InputError, match="`distinct` has an unknown item 'two_b'"):
         read_sheet(SESSIONS, distinct=["one_a", "two_b"])

@@ -1,4 +1,4 @@
-"""Gathers the findings. `study` is a spec that `planning.audit` makes; tables go by corpus."""
+"""Gathers the findings. `study` comes from the job `examine_corpora`; tables go by corpus."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -10,6 +10,7 @@ from crossemo.audit.chance import below_chance
 from crossemo.audit.classes import class_findings
 from crossemo.audit.duplicates import Table, find_matches
 from crossemo.audit.findings import OMITTED, SUSPECT, UNUSABLE, Audit, Corpus, Finding
+from crossemo.audit.heard import overruled
 from crossemo.audit.leaks import duplicate_findings, shared_speakers
 from crossemo.audit.sound import sound_findings
 from crossemo.corpora.remarks import EXCLUDED, Remark
@@ -39,10 +40,10 @@ def examine(
     sound = examine_sound(study, audio)
     corpora = {name: _labelled(name, labels[name], audio[name]) for name in sorted(audio)}
     meeting = {pair for one in study["experiments"] for pair in permutations(one["corpora"], 2)}
-    matches = find_matches([audio[name] for name in corpora])
+    matches = find_matches([overruled(audio[name], study["distinct"][name]) for name in corpora])
     findings = [*sound.findings, *duplicate_findings(list(corpora.values()), matches, meeting)]
-    for one, other in meeting:
-        if study["origins"][one] == study["origins"][other]:
+    for one, other in study["kin"]:
+        if (one, other) in meeting:
             findings += shared_speakers(corpora[one], corpora[other])
     for name, corpus in corpora.items():
         for dimension, percents in _shares_trained(study, name).items():

@@ -9,9 +9,9 @@ import numpy as np
 
 from crossemo.audit.landmarks import LANDMARK
 from crossemo.audit.sketches import SKETCH_BYTES
+from crossemo.corpora.narrowing import items_named
 
 Table = Mapping[str, Any]
-# A column that a caller may add: whether the user says that an item only sounds like others.
 DISTINCT = "distinct"
 
 
@@ -38,6 +38,12 @@ class Utterance:
 
 # Two utterances, and how much of the shorter is in the other.
 Pairs = Iterator[tuple[Utterance, Utterance, float]]
+
+
+def overruled(table: Table, distinct: list[str]) -> Table:
+    """With a column that marks the items of which the config says that they only sound alike."""
+    named = items_named(list(table["item"]), distinct)
+    return {**table, DISTINCT: [row in named for row in range(len(table["item"]))]}
 
 
 def utterances_in(number: int, table: Table) -> Iterator[Utterance]:

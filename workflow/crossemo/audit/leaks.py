@@ -35,12 +35,13 @@ def duplicate_findings(
 
 
 def shared_speakers(corpus: Corpus, kin: Corpus) -> Iterator[Finding]:
-    """Only in corpora of one origin does a speaker's id mean the same person."""
+    """Only in corpora of one origin or folder is a speaker's id likely to mean the same person."""
     own = {row["speaker"] for row in corpus.items.values() if row["speaker"] != row["item"]}
     if shared := sorted(own & kin.count("speaker").keys()):
         detail = (
             f"{len(shared):,} of its {len(own):,} speakers are also in {kin.name} "
-            f"({some_of(shared)}), so scores between the two are not speaker-independent"
+            f"({some_of(shared)}), so scores between the two are not speaker-independent. If "
+            "they are other people, give them other ids"
         )
         yield Finding(corpus.name, "", "shared_speakers", detail)
 

@@ -61,6 +61,8 @@ def _summary(audit: Audit) -> Iterator[str]:
         if findings := audit.of_kind(kind):
             yield f"{heading}:"
             yield from _by_code(findings)
+    if audit.of_kind(LEAK):
+        yield "If a leak's two items only sound alike, list one under its corpus's `distinct`."
     if not audit.findings:
         yield "Nothing was found."
     if audit.caveat:

@@ -12,7 +12,7 @@ from crossemo.audio.identity import KnownClips
 from crossemo.corpora.loading import LoadedCorpus, load_corpus
 from crossemo.corpora.settings import CorpusSettings, Mapping
 from crossemo.cross_corpus.splits import column_key
-from crossemo.digests import FileFacts
+from crossemo.digests import MISSING, FileFacts
 from crossemo.provenance import digest
 
 WHO = ("item", "speaker", "group")
@@ -34,6 +34,14 @@ class Listing:
     def facts(self) -> dict[str, Any]:
         names = ("remarks", "classes_from", "mapped", "scale")
         return {name: getattr(self.loaded, name) for name in names}
+
+    @cached_property
+    def folders(self) -> set[str]:
+        """Where its audio lies."""
+        found = {
+            os.path.dirname(path) for path, one in self.audio.digests.items() if one != MISSING
+        }
+        return set(map(os.path.realpath, found))
 
     @cached_property
     def contents(self) -> dict[str, str]:

@@ -11,13 +11,12 @@ from crossemo.corpora.emotions import Mapping
 from crossemo.corpora.fields import column_named
 from crossemo.corpora.labels import label_items
 from crossemo.corpora.manifest import read_rows
-from crossemo.corpora.narrowing import matching_rows
+from crossemo.corpora.narrowing import items_named
 from crossemo.corpora.ratings import settled_scale
 from crossemo.corpora.remarks import EXCLUDED, Remark
 from crossemo.corpora.sampling import sample_of
 from crossemo.corpora.settings import CorpusSettings
 from crossemo.corpora.sources import about_corpus, defaults_of
-from crossemo.corpora.table import Table
 from crossemo.corpora.utterances import Items, items_of
 from crossemo.dimensions import CLASSES, EMOTION, class_column
 from crossemo.errors import InputError, unknown
@@ -38,8 +37,6 @@ class LoadedCorpus:
     mapped: dict[str, dict[str, str]]
     # The scale that its ratings came on.
     scale: tuple[float, float]
-    # The items that the config says only sound like others, and are no copies.
-    distinct: tuple[str, ...] = ()
 
 
 def load_corpus(
@@ -61,7 +58,7 @@ def load_corpus(
         found = label_items(items, labels[EMOTION], scale, settings, recipe, mapping)
         labels |= found.columns
         asked = {column: _text_of(items, column) for column in columns}
-        distinct = _distinct(items.ids, settings.distinct) if settings.distinct else ()
+        items_named(items.ids, settings.distinct, "distinct")
         spans = _spans_of(items) if "file" in table.fields else []
         remarks = [*table.remarks, *found.remarks]
         if settings.sample and settings.sample < len(items.ids):
@@ -76,14 +73,7 @@ def load_corpus(
             )
     clips = dict(zip(labels["item"], spans, strict=False))
     mapped = dict(sorted(found.mapped.items()))
-    return LoadedCorpus(
-        clips, labels, asked, tuple(remarks), found.classes_from, mapped, scale, distinct
-    )
-
-
-def _distinct(items: list[str], given: list[str]) -> tuple[str, ...]:
-    table = Table("among its items", items, {"item": items})
-    return tuple(items[row] for row in sorted(matching_rows(table, "item", given, {}, "distinct")))
+    return LoadedCorpus(clips, labels, asked, tuple(remarks), found.classes_from, mapped, scale)
 
 
 def _spans_of(items: Items) -> list[list[Span]]:

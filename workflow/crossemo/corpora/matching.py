@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from unicodedata import normalize
 
 from crossemo.errors import InputError
 from crossemo.wording import counted, examples
@@ -12,12 +13,15 @@ def rows_by_item(
     path: Path, given: Sequence[str], items: Collection[str], needed: Collection[str], omitted: int
 ) -> dict[str, int]:
     """Each item's row. The file may also hold as many strangers as the corpus has omitted."""
+    # An accent is the same whether it is stored with its letter or after it.
+    exact, spelt = set(items), {normalize("NFC", item): item for item in items}
     given = [item.strip() for item in given]
+    given = [one if one in exact else spelt.get(normalize("NFC", one), one) for one in given]
     rows = {item: row for row, item in enumerate(given)}
     if len(rows) < len(given):
         twice = [item for item, count in Counter(given).items() if count > 1]
         raise InputError(f"{path} repeats {counted(len(twice), 'item')}: {examples(twice)}")
-    extra = sorted(rows.keys() - set(items))
+    extra = sorted(rows.keys() - exact)
     if missing := sorted(set(needed) - rows.keys()):
         instead = f". It has {examples(extra)}, which the corpus lacks" if extra else ""
         raise InputError(

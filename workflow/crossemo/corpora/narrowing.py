@@ -78,6 +78,12 @@ def matching_rows(
     return {row for row, cell in enumerate(cells) if cell in wanted}
 
 
+def items_named(items: list[str], values: list[str], setting: str | None = None) -> set[int]:
+    """The places of the items that `values` name. Each value of a `setting` must name one."""
+    table = Table("among its items", items, {"item": items})
+    return matching_rows(table, "item", values, {}, setting) if values else set()
+
+
 def _neighbours(value: str, cells: list[str]) -> list[str]:
     """Where to look for the nearest value. Comparing with a million would take a minute."""
     choices = sorted(set(cells))

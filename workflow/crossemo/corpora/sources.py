@@ -31,6 +31,8 @@ class Description:
     recipe: str | None
     # Equal for two corpora that draw on the same recordings.
     origin: str
+    # The folder that its files are named from; empty for one that is fetched.
+    root: str
     # What must be downloaded or generated first.
     fetch: str | None
     # Changes whenever what would be downloaded does; empty if nothing is.
@@ -89,6 +91,8 @@ def describe(name: str, settings: CorpusSettings) -> Description:
     clips = min(whole, settings.sample or whole)
     locations = settings.sheet or list(filter(None, [settings.folder, settings.audformat]))
     origin = ", ".join(sorted(map(os.path.realpath, locations)))
+    beside = settings.sheet and (os.path.dirname(settings.sheet[0]) or os.curdir)
+    root = settings.path or beside or settings.folder or settings.audformat
     download = (subset and subset.download) or recipe.download
     return Description(
         title=settings.title or recipe.title or name,
@@ -99,6 +103,7 @@ def describe(name: str, settings: CorpusSettings) -> Description:
         synthetic=demo is not None,
         recipe=settings.recipe,
         origin=origin or f"recipe {settings.recipe}",
+        root=os.path.realpath(root) if root else "",
         fetch=fetch,
         source=f"{download.model_dump_json()} {recipe.clips}" if fetch and download else "",
         speakers_known=speakers_known,

@@ -1,20 +1,19 @@
 """Reads each row's start and end as seconds, from whatever unit they are in."""
 
-import re
 from math import inf
 
 from crossemo.audio.clips import SAMPLE_RATE
 from crossemo.corpora import cells
+from crossemo.corpora.fields import TIMES
 from crossemo.corpora.probing import probe
 from crossemo.corpora.table import Table
+from crossemo.corpora.thousands import refuse_doubtful_thousands
 from crossemo.errors import InputError
 
 SECONDS_IN = {"": 1.0, "seconds": 1.0, "ms": 0.001}
 # Whole numbers from here on are checked against their file, and refused this many times past it.
 DOUBTFUL_SECONDS, FAR_PAST_THE_END = 100, 10
 ASK_FOR_UNIT = "Set `time_unit` to ms, samples, or the seconds in one unit, such as 0.01"
-
-_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 
 Times = list[float | None]
 
@@ -23,7 +22,7 @@ def read_times(table: Table, paths: list[str], unit: str | float | None) -> tupl
     """Starts and ends. Both are None for a whole file, and an end is None if it is the file's."""
     if "start" not in table.fields:
         return [None] * len(table.places), [None] * len(table.places)
-    _refuse_doubtful_thousands(table)
+    refuse_doubtful_thousands(table, [name for name in TIMES if name in table.fields], " seconds")
     starts, ends = (_seconds(table, column, paths, unit) for column in ("start", "end"))
     if "duration" in table.fields:
         lengths = _seconds(table, "duration", paths, unit)
@@ -85,21 +84,3 @@ def _refuse_other_unit(table: Table, paths: list[str], ends: Times) -> None:
             f"{probed.seconds:.1f} s, so the times are not seconds in this file. {ASK_FOR_UNIT}. "
             "If the files are cut already, say `columns: {start: null}`"
         )
-
-
-def _refuse_doubtful_thousands(table: Table) -> None:
-    """1,234 s is twenty minutes or one second. The other times must show which."""
-    columns = [column for column in ("duration", "end", "start") if column in table.fields]
-    times = {cell: column for column in columns for cell in table.cells(column)}
-    doubtful = {cell: match[1] for cell in times if (match := _MAY_BE_THOUSANDS.fullmatch(cell))}
-    if not doubtful:
-        return
-    sure = {max(",.", key=cell.rfind) for cell in times.keys() - doubtful if {*",."} & {*cell}}
-    usual = {",", "."} if table.decimal_comma and len(set(doubtful.values())) == 1 else {"."}
-    for cell, mark in doubtful.items():
-        if mark not in (sure or usual):
-            cause = (
-                f"may mean {cell.replace(mark, '')} seconds or a thousandth of that; write all "
-                "times with a decimal point, and no mark between thousands"
-            )
-            raise table.fault(times[cell], cell, cause)

@@ -35,6 +35,8 @@ def read_answers(
                 f"{path} has no column {goal.dimension!r}, only {examples(table.headers)};"
                 " `dimensions` says which are scored"
             )
+        if twice := table.repeated_headers & {"item", goal.dimension}:
+            raise InputError(f"{path}: two columns are headed {min(twice)!r}; rename one")
         scored = ~np.isnan(task_of(goal).targets(goal, labels)[tested])
         rows = rows_by_item(path, table.columns["item"], labels["item"], items[scored], omitted)
         kept, places = np.unique([rows[item] for item in items[scored]], return_inverse=True)

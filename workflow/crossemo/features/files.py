@@ -1,5 +1,6 @@
 """Reads features from the user's files: Parquet, a sheet, or NumPy with a list of items."""
 
+import logging
 import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -10,6 +11,7 @@ import pyarrow as pa
 
 from crossemo.corpora.cells import header_key, number
 from crossemo.corpora.sheets import read_keyed, read_text
+from crossemo.corpora.thousands import refuse_doubtful_thousands
 from crossemo.dimensions import CLASSES, EMOTION, RATINGS, class_column
 from crossemo.errors import InputError
 from crossemo.storage import Matrix
@@ -20,6 +22,7 @@ ITEM = "item"
 NO_FEATURES = {EMOTION, *RATINGS, *map(class_column, CLASSES), "label", "speaker", "group"}
 # What pandas writes for its row numbers, which follow the order of the files.
 ROW_NUMBERS = {"", "index", "unnamed_0", "column_1"}
+log = logging.getLogger(__name__)
 
 # Items, names and values.
 Read = tuple[list[str], list[str], np.ndarray]
@@ -112,10 +115,26 @@ def _sheet(path: Path) -> Read:
     table = read_keyed(path, ITEM)
     if table.repeated_headers:
         raise ValueError(f"two columns are headed {min(table.repeated_headers)!r}")
-    names, columns = [name for name in table.columns if name != ITEM], []
-    for name in names:
+    columns, all_plain = {}, True
+    for name in table.headers:
         try:
-            columns.append(np.array(table.columns[name], float))
+            if name != ITEM:
+                columns[name] = np.array(table.columns[name], float)
         except ValueError:
-            columns.append(np.array(table.parsed(name, number), float))
-    return table.columns[ITEM], names, np.array(columns).T
+            filled = list(filter(None, table.columns[name]))
+            if filled and not any(map(_is_number, filled)):
+                log.warning("%s: the column %r holds no numbers, and is passed over", path, name)
+                continue
+            columns[name], all_plain = np.array(table.parsed(name, number), float), False
+    if not all_plain:
+        refuse_doubtful_thousands(table, list(columns))
+    return table.columns[ITEM], list(columns), np.array(list(columns.values())).T
+
+
+def _is_number(cell: str) -> bool:
+    """A missing one counts, so that a feature without any value is not taken for a remark."""
+    try:
+        number(cell)
+    except ValueError:
+        return cell.upper() in ("NA", "N/A", "NULL", "?")
+    return True

@@ -87,7 +87,7 @@ def check_speakers(kin: Iterable[Sequence[str]], speakers: Mapping[str, Iterable
             raise InputError(
                 f"corpora {one!r} and {other!r} share the recordings of speaker {shared[0]!r} "
                 f"({len(shared)} shared in all), so a held-out speaker would be heard in "
-                "training; give each its own speakers with `where`"
+                "training; give each its own speakers with `where`, or other people other ids"
             )
 
 
@@ -109,9 +109,9 @@ def check_spans(clips: Mapping[str, Clips], groups: Mapping[str, Mapping[str, st
     by_file = defaultdict(list)
     for corpus, items in clips.items():
         for item, spans in items.items():
-            for path, start, end, *_ in spans:
+            for path, start, end, *track in spans:
                 stretch = (start or 0, math.inf if end is None else end, (corpus, item))
-                by_file[os.path.abspath(path)].append(stretch)
+                by_file[os.path.abspath(path), *track].append(stretch)
     for stretches in by_file.values():
         running: list[tuple[float, float, tuple[str, str]]] = []
         for start, end, (corpus, item) in sorted(stretches):

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import Self
 
 from crossemo.audio.clips import Span
 from crossemo.config import Config
@@ -81,6 +82,19 @@ class Corpus:
         return {
             item: max(LEAST_ITEM_SECONDS, sum(map(seconds, own))) for item, own in clips.items()
         }
+
+    def is_kin(self, other: Self) -> bool:
+        """Whether a speaker's id means the same person in both, as in two sheets of a folder."""
+        return self.about.origin == other.about.origin or bool(self._folders & other._folders)
+
+    def may_be_kin(self, other: Self) -> bool:
+        """Two folders side by side may be a corpus's train and test, or two corpora."""
+        beside = self.about.root == other.about.root and self._folders and other._folders
+        return self.is_kin(other) or bool(beside)
+
+    @property
+    def _folders(self) -> set[str]:
+        return self.listing.folders if self.listing else set()
 
     def may_rate(self, dimension: str) -> bool:
         """False where a corpus that is yet to be fetched is sure to have no such ratings."""

@@ -43,7 +43,7 @@ def kin_of(study: Study, fusion: Fusion) -> list[tuple[str, str]]:
     return [
         (one, other)
         for one, other in combinations(fusion.corpora, 2)
-        if study.corpora[one].about.origin == study.corpora[other].about.origin
+        if study.corpora[one].is_kin(study.corpora[other])
     ]
 
 

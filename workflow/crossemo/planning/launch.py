@@ -14,7 +14,7 @@ import yaml
 from crossemo import scripts
 from crossemo.atomic import write_text
 from crossemo.config import validate
-from crossemo.config_file import check_spelling
+from crossemo.config_file import check_spelling, with_lines
 from crossemo.errors import InputError
 from crossemo.planning.jobs import Input, Job
 from crossemo.planning.outputs import Outputs, adoptions, audit_outputs, plan_outputs
@@ -38,7 +38,7 @@ def plan_run(
             check_spelling(Path(file))
         return plan_study(open_study(validate(config), cores), audits)
     except InputError as error:
-        sys.exit(f"crossemo: {error}")
+        sys.exit(f"crossemo: {with_lines(str(error), list(map(Path, config_files)))}")
 
 
 def plan_study(study: Study, audits: bool = False) -> Plan:

@@ -13,6 +13,8 @@ GRAVE = {
     "shared_speakers": "Speakers who are in another corpus too",
     "clip_count": "More or fewer clips than the published corpus has",
     "too_small": "Too few training items for a share",
+    "no_majority": "Items whose leading votes tie, and that have no emotion",
+    "unread_dominance": "Dominance that is off the scale, and is not read",
     "skewed": "Very unequal classes",
     "duplicate": "The same audio twice",
     "overlap": "Audio that overlaps another item's",

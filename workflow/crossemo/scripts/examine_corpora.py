@@ -2,6 +2,7 @@
 
 import logging
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +68,7 @@ class ExamineCorpora(Job):
 
 @cache
 def plan_early(study: Study) -> ExamineCorpora:
-    origins = [corpus.about.origin for corpus in study.corpora.values()]
+    corpora = study.corpora
     experiments = [
         {
             "corpora": one.corpora,
@@ -81,11 +82,11 @@ def plan_early(study: Study) -> ExamineCorpora:
     about = {
         "unusable": study.config.unusable,
         "synthetic": [name for name, one in study.corpora.items() if one.about.synthetic],
-        # Numbered, since an origin can be an absolute path, and a study can be moved.
-        "origins": dict(zip(study.corpora, map(origins.index, origins), strict=True)),
+        "kin": [(a, b) for a, b in permutations(corpora, 2) if corpora[a].may_be_kin(corpora[b])],
+        "distinct": {name: corpus.settings.distinct for name, corpus in corpora.items()},
         "experiments": experiments or [{"corpora": list(study.corpora), "dimensions": []}],
     }
-    corpora = {
+    examined = {
         name: Examined(
             audio=inspect_audio.plan(study, name).file(inspect_audio.AUDIO),
             labels=read_corpus.labels(study, name),
@@ -96,7 +97,7 @@ def plan_early(study: Study) -> ExamineCorpora:
     return study.add(
         ExamineCorpora(
             title="early",
-            corpora=corpora,
+            corpora=examined,
             study=about,
             trained=False,
             pairs=None,

@@ -25,12 +25,16 @@ class FindCopies(Job):
     audio: dict[str, Input]
     # Where features come from the user's files, they may be all that shows a copy.
     matrices: dict[str, Input]
+    distinct: dict[str, list[str]]
 
     def run(self, out: Path) -> None:
         from crossemo.audit.duplicates import find_matches
+        from crossemo.audit.heard import overruled
 
         names = list(self.audio)
-        matches = find_matches([read_columns(one.path) for one in self.audio.values()])
+        matches = find_matches(
+            [overruled(read_columns(self.audio[n].path), self.distinct[n]) for n in names]
+        )
         pairs = [[(names[table], item) for table, item in (m.first, m.second)] for m in matches]
         owners: dict[str, list[Item]] = defaultdict(list)
         for name, file in self.matrices.items():
@@ -51,7 +55,9 @@ def copies(study: Study, features: str, *corpora: str) -> Input:
     from_files = corpora if isinstance(study.feature_sets[features], FileSet) else ()
     audio = {name: inspect_audio.audio(study, name) for name in corpora}
     matrices = {name: merge_features.matrix(study, features, name) for name in from_files}
-    return study.add(FindCopies(title="corpora", audio=audio, matrices=matrices)).file(COPIES)
+    distinct = {name: study.corpora[name].settings.distinct for name in corpora}
+    job = FindCopies(title="corpora", audio=audio, matrices=matrices, distinct=distinct)
+    return study.add(job).file(COPIES)
 
 
 def read_twins(file: Input, corpus: str) -> dict[str, set[Item]]:

@@ -73,7 +73,7 @@ def plan(
     with_speakers: bool = True,
 ) -> PredictCorpus:
     """`only` is one kind of training."""
-    settings, about = experiment.settings, study.corpora[test].about
+    settings, corpus = experiment.settings, study.corpora[test]
     own = [one for one in directions(settings) if one.test == test and only in (None, one.training)]
     trained = {one.train: trained_for(study, experiment, one) for one in own}
     sides = {job.folder: job.side for jobs in trained.values() for job in jobs}.values()
@@ -86,12 +86,10 @@ def plan(
             split=settings.split,
             normalisation=settings.normalisation,
             adaptation=settings.adaptation,
-            with_speakers=with_speakers and about.speakers_known,
+            with_speakers=with_speakers and corpus.about.speakers_known,
             models={train: [job.file() for job in jobs] for train, jobs in trained.items()},
             copies=find_copies.copies(study, experiment.features, *experiment.corpora),
-            kin=[
-                one for one in experiment.corpora if study.corpora[one].about.origin == about.origin
-            ],
+            kin=[one for one in experiment.corpora if study.corpora[one].is_kin(corpus)],
             heads=runs * len(settings.percents) * len(settings.dimensions),
         )
     )
