@@ -34,6 +34,8 @@ class Known(NamedTuple):
     revision: str
     citation: str
     licence: str = "Apache-2.0"
+    # The default layers of each tap, where the middle ones are not the best.
+    layers: dict[str, list[int]] | None = None
 
 
 KNOWN = {
@@ -50,7 +52,11 @@ KNOWN = {
         "wav2vec2-base-960h", "22aad52d435eb6dbaf354bdad9b0da84ce7d6156", WAV2VEC2
     ),
     "facebook/w2v-bert-2.0": Known(
-        "w2v-bert-2.0", "da985ba0987f70aaeb84a80f2851cfac8c697a7b", W2V_BERT, "MIT"
+        "w2v-bert-2.0",
+        "da985ba0987f70aaeb84a80f2851cfac8c697a7b",
+        W2V_BERT,
+        "MIT",
+        {"states": [4, 5, 6, 9], "units": [4, 5, 9]},
     ),
 }
 
@@ -87,7 +93,7 @@ class EncoderSet(Settings):
     encoder: str
     revision: str | None = None
     layers: Annotated[Layers | dict[Tap, Layers] | None, BeforeValidator(_as_layers)] = None
-    tap: Tap = "units"
+    tap: Tap | None = None
     pooling: list[Literal["mean", "deviation"]] = Field(default=["mean"], min_length=1)
     precision: Literal["auto", "float32"] = "auto"
 
@@ -103,7 +109,7 @@ class EncoderSet(Settings):
 
     @model_validator(mode="after")
     def _taps_are_named_once(self) -> Self:
-        if isinstance(self.layers, dict) and self.tap != "units":
+        if isinstance(self.layers, dict) and self.tap:
             raise ValueError("`layers` names the taps already, so leave out `tap`")
         return self
 
@@ -136,7 +142,7 @@ class EncoderSet(Settings):
     def resolved(self) -> dict[str, Any]:
         """What the extractor is given: all that decides its values, and nothing of the hardware."""
         (tap, layers), *others = self._taps.items()
-        taps = {"layers": self._taps} if others else {"layers": layers, "tap": tap}
+        taps = {"layers": self._taps, "tap": None} if others else {"layers": layers, "tap": tap}
         return self.model_dump() | {"revision": self._shape.revision} | taps
 
     def portable(self) -> dict[str, Any]:
@@ -168,7 +174,11 @@ class EncoderSet(Settings):
         """By default a third to a half of the way up, which transfers best between corpora."""
         depth = self._shape.depth
         middle = list(range(math.ceil(depth / 3), math.ceil(depth / 2) + 1))
-        given = self.layers if isinstance(self.layers, dict) else {self.tap: self.layers or middle}
+        usual = (KNOWN[self.encoder].layers if self.encoder in KNOWN else None) or {"units": middle}
+        given: dict[Any, Any] = self.layers if isinstance(self.layers, dict) else usual
+        if not isinstance(self.layers, dict) and (self.layers or self.tap):
+            tap = self.tap or "units"
+            given = {tap: self.layers or usual.get(tap, middle)}
         taps: dict[str, list[int]] = {
             tap: list(range(1, depth + 1)) if layers == "all" else layers
             for tap, layers in given.items()
@@ -183,6 +193,11 @@ class EncoderSet(Settings):
         # A conformer has a second feed-forward block, and a convolution block.
         width = 7 * states + 4 * units if family == "wav2vec2-bert" else 4 * states + 2 * units
         return max(map(max, self._taps.values())) * states * width
+
+
+NAMED_ENCODERS: dict[str, dict[str, Any]] = {
+    known.name: {"encoder": encoder} for encoder, known in KNOWN.items()
+} | {"w2v-bert-2.0-fast": {"encoder": "facebook/w2v-bert-2.0", "layers": {"states": 4, "units": 4}}}
 
 
 def _spelt(layers: list[int]) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Discriminator, Tag
 
 from crossemo.features.conf_files import NAMED_SETS
-from crossemo.features.encoder_settings import KNOWN, EncoderSet
+from crossemo.features.encoder_settings import NAMED_ENCODERS, EncoderSet
 from crossemo.features.file_settings import FileSet
 from crossemo.features.smile_settings import FRAMES, OpenSmileSet
 
@@ -32,4 +32,4 @@ FeatureSet = Annotated[
 BUILT_IN: dict[str, FeatureSet] = {
     name: OpenSmileSet(opensmile=name, level=named.level) for name, named in NAMED_SETS.items()
 }
-BUILT_IN |= {known.name: EncoderSet(encoder=encoder) for encoder, known in KNOWN.items()}
+BUILT_IN |= {name: EncoderSet(**definition) for name, definition in NAMED_ENCODERS.items()}
