@@ -1,5 +1,7 @@
 """A study with invented predictions of known quality, taken through the real scoring and report."""
 
+import html
+import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +15,13 @@ from crossemo.export import read_csv
 from crossemo.storage import read_columns
 from crossemo.tasks import CLASSIFICATION
 from planted import planted, write_planted
+
+
+def text_of(page, section):
+    """What a reader sees of one section of a report."""
+    part = re.search(rf'<section id="{section}">(.*?)</section>', page.read_text(), re.DOTALL)[1]
+    plain = re.sub(r"<[^>]+>", " ", re.sub(r"</?i\b[^>]*>", "", part))
+    return " ".join(html.unescape(plain).split())
 
 
 def even_skill(experiment, dimension, percent, train, test):
@@ -32,6 +41,8 @@ class Study:
     # (corpus, row) -> (corpus, row) whose recording it shares.
     copies: dict = field(default_factory=dict)
     synthetic: str = ""
+    # By corpus, further keys of its config.
+    options: dict = field(default_factory=dict)
 
     def __post_init__(self):
         self.sheets, self.features = {}, {}
@@ -68,6 +79,7 @@ class Study:
                 self.folder, name, sheet, self.features[name].assign(item=sheet["item"])
             )
             | {"citation": f"{self.prefix}Makers"}
+            | self.options.get(name, {})
             for name, sheet in self.sheets.items()
         }
         config = {

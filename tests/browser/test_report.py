@@ -37,8 +37,8 @@ def test_the_report_reads_offline_on_a_desk_and_on_a_phone(tmp_path):
         page.goto(report.as_uri())
         expect(page.locator("h2").first).to_have_text("Findings")
 
-        page.locator("label", has_text="50 %").click()
-        cell = page.locator('td[title^="Trained on c0, tested on c1:"]:visible')
+        page.locator("label", has_text="50").first.click()
+        cell = page.locator('td[title^="c0 → c1:"]:visible')
         (row,) = study.rows("pairs", percent="50", train="c0", test="c1")
         assert f"{float(row['ua']):.1f} % ({float(row['ua_low']):.1f} to" in cell.get_attribute(
             "title"
@@ -49,10 +49,9 @@ def test_the_report_reads_offline_on_a_desk_and_on_a_phone(tmp_path):
 
         page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         expect(page.get_by_role("cell", name=f"{MARKUP}000", exact=True).first).to_be_visible()
-        assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [
-            True,
-            True,
-        ]
+        assert (
+            page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 3
+        )
         broken = "[...document.links].filter(a => !document.getElementById(a.hash.slice(1))).length"
         assert page.evaluate(broken) == 0
         for width in (1400, 768, 360):

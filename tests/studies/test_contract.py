@@ -139,6 +139,6 @@ def test_it_finds_the_planted_signal_and_the_report_says_what_it_did(reported, k
     page = (reported.folder / "results/report.html").read_text()
     paragraph = re.search(rf"<b>Experiment {name}\.</b>(.*?)</p>", page, re.DOTALL)[1]
     text = " ".join(html.unescape(paragraph).split())
-    assert all(part in text for part in re.split(r"\{\w+\}", method.sentence))
+    assert all(part in text for part in re.split(r"\{\w+\}", method.sentence.rstrip(".")))
     assert method.citation in " ".join(html.unescape(page).split())
     assert (reported.folder / "results/models" / name / "valence/model.json").is_file()

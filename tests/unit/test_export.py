@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from crossemo.export import read_csv, write_csv
-from crossemo.report.plotting import new_figure, save_figure
+from crossemo.report.drawing.canvas import new_figure, save_figure
 
 
 def test_numbers_have_a_fixed_rounding_and_gaps_are_empty(tmp_path):

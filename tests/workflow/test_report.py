@@ -12,7 +12,11 @@ def test_a_run_ends_with_the_headline_and_leaves_nothing_of_a_removed_experiment
     del experiments["dropped"]
     changed, unchanged = study.run("report"), study.run("report")
     made = [file for folder in ("tables", "figures") for file in (results / folder).rglob("*")]
-    assert {file.stem for file in made if file.parent.name == "figures"} == {"paper", "mine"}
+    assert {file.stem for file in made if file.parent.name == "figures"} == {
+        "headline",
+        "paper",
+        "mine",
+    }
     for file in [results / "report.html", *(file for file in made if file.is_file())]:
         assert b"dropped" not in file.read_bytes(), file
     assert {file.stem for file in made if file.suffix == ".csv"} == {

@@ -90,7 +90,7 @@ def test_the_demo_and_the_audit_of_another_config_leave_a_study_alone(study):
 @pytest.mark.parametrize(
     ("file", "runs", "spared"),
     [
-        ("report/plotting.py", "write_report", {*AUDIO_RULES, "train_model", "score_pairs"}),
+        ("report/drawing/canvas.py", "write_report", {*AUDIO_RULES, "train_model", "score_pairs"}),
         ("methods/learners/svm.py", "train_model", {*AUDIO_RULES, "read_corpus"}),
         ("methods/learners/ridge.py", None, {"train_model"}),
         ("features/engine.py", "merge_features", {"inspect_audio", "read_corpus"}),

@@ -1,20 +1,10 @@
-import html
 import re
 
 import pytest
 
-from crossemo.report.audit import audit_findings
-from crossemo.report.fusion_findings import fusion_findings
-from generated_results import Study
+from generated_results import Study, text_of
 
 MARKUP = "<b>&$_\\input{x}"
-
-
-def text_of(page, section):
-    part = re.search(rf'<section id="{section}">(.*?)</section>', page.read_text(), re.DOTALL)[1]
-    return " ".join(
-        html.unescape(re.sub(r"<[^>]+>", " ", re.sub(r"</?i\b[^>]*>", "", part))).split()
-    )
 
 
 def planted(experiment, dimension, percent, train, test):
@@ -32,13 +22,13 @@ def page(tmp_path_factory):
 
 def test_the_findings_claim_the_planted_gains_and_nothing_of_noise(page):
     findings = text_of(page, "findings")
-    assert re.search(r"For arousal, training on b gives .*? clearly ahead of the other 3", findings)
+    assert re.search(r"For arousal, training on b leads.*? clearly ahead of the other 3", findings)
     assert "Yes for arousal: keeping the most prototypical 50 % gains +1" in findings
     assert "Keeping 25 % is clearly worse" in findings
     assert "for valence, not clearly above chance" in findings
     assert "No clear gain for valence" in findings
     assert re.search(
-        r"For valence, training on \w gives [^A-Z]*UA[^A-Z]*On [^.]* it cannot be told", findings
+        r"For valence, training on \w leads[^A-Z]*On [^.]* it cannot be told", findings
     )
 
 
@@ -91,41 +81,6 @@ def test_synthetic_data_is_marked_on_every_output(tmp_path):
         assert "synthetic" in file.read_text().lower(), file
 
 
-def fusion(protocol="nested", p_holm="0.0100", shuffled="0.0010"):
-    row = {
-        "experiment": "x",
-        "protocol": protocol,
-        "corpus": "a",
-        "dimension": "arousal",
-        "note": "",
-    }
-    row |= {"spearman": "0.6000", "gain": "0.0500", "gain_low": "0.0100", "gain_high": "0.0900"}
-    rows = [
-        row | {"system": "MP+DC+DX+DO", "role": "headline", "p_holm": p_holm},
-        row | {"system": "kernel_mean", "role": "control"},
-        row | {"system": "MP+shuffled", "role": "control", "gain": shuffled},
-    ]
-    (sentences,) = fusion_findings("x", {"fusion": rows, "fusion_mixtures": []}).values()
-    return " ".join(sentences)
-
-
-def test_fusion_is_credited_only_under_the_nested_protocol_and_after_correction():
-    assert fusion().startswith("In 1 of 1 case") and "But" not in fusion()
-    assert fusion(p_holm="0.0600").startswith("No")
-    assert fusion(protocol="published").startswith("This run cannot say")
-    assert "shuffled labels gains half as much" in fusion(shuffled="0.0400")
-
-
-def test_the_audits_gravest_findings_come_first():
-    rows = [
-        {"corpus": "a", "item": "1.wav", "finding": "clipping", "kind": "suspect"},
-        {"corpus": "b", "item": "", "finding": "below_chance", "kind": "suspect"},
-        {"corpus": "a", "item": "2.wav", "finding": "silent", "kind": "unusable"},
-    ]
-    unusable, inverted, mild = audit_findings({"audit": rows})
-    assert "`a` (1 item)" in unusable and inverted.endswith("inverted: `b`.") and "clipping" in mild
-
-
 def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
     shared = {"percents": [100], "dimensions": ["emotion"]}
     experiments = {
@@ -135,5 +90,5 @@ def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
     study = Study(tmp_path, {"a": 5, "b": 5}, experiments).score().draw()
     findings = text_of(study.report(), "findings")
     assert "which is not cross-corpus" in findings and "chance (25 %)" in findings
-    assert "highest mean UA" not in findings
+    assert "did best" not in findings
     assert study.rows("comparisons") == []

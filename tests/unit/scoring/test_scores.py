@@ -208,4 +208,4 @@ def test_experiments_with_other_categories_are_not_compared(tmp_path):
     assert [row["chance"] for row in study.score().rows("experiments")] == ["33.3333", "25.0000"]
     row = one(study, "comparisons", comparison="experiment")
     assert (row["gain"], row["verdict"]) == ("", "untested")
-    assert "compare means with care" in study.report().read_text()
+    assert "their classes or test items differ" in study.report().read_text()

@@ -29,6 +29,7 @@ class Labels:
     columns: dict[str, list[Any]] = field(default_factory=dict)
     classes_from: dict[str, str] = field(default_factory=dict)
     mapped: dict[str, dict[str, str]] = field(default_factory=dict)
+    voted_ratings: list[str] = field(default_factory=list)
     remarks: list[Remark] = field(default_factory=list)
 
 
@@ -52,6 +53,7 @@ def label_items(
         if voted and not _any(means):
             means = _from_votes(items, dimension, scale, lookup)
             source = f"the listeners' mapped votes as {source},"
+            labels.voted_ratings.append(dimension)
         labels.columns[dimension] = on_common_scale(means, scale)
         implied = "ratings" if dimension in thresholds else recipe.classes_from
         tie = lookup.of_ties(dimension)

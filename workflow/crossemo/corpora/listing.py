@@ -32,7 +32,7 @@ class Listing:
 
     @property
     def facts(self) -> dict[str, Any]:
-        names = ("remarks", "classes_from", "mapped", "scale")
+        names = ("remarks", "classes_from", "mapped", "voted_ratings", "scale")
         return {name: getattr(self.loaded, name) for name in names}
 
     @cached_property

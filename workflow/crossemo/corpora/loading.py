@@ -37,6 +37,8 @@ class LoadedCorpus:
     mapped: dict[str, dict[str, str]]
     # The scale that its ratings came on.
     scale: tuple[float, float]
+    # The dimensions whose ratings nobody gave, and that stand for the listeners' votes.
+    voted_ratings: list[str]
 
 
 def load_corpus(
@@ -73,7 +75,9 @@ def load_corpus(
             )
     clips = dict(zip(labels["item"], spans, strict=False))
     mapped = dict(sorted(found.mapped.items()))
-    return LoadedCorpus(clips, labels, asked, tuple(remarks), found.classes_from, mapped, scale)
+    return LoadedCorpus(
+        clips, labels, asked, tuple(remarks), found.classes_from, mapped, scale, found.voted_ratings
+    )
 
 
 def _spans_of(items: Items) -> list[list[Span]]:

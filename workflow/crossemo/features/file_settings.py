@@ -15,7 +15,7 @@ class FileSet(Settings):
     files: str
     # For a .npy file, the text file that lists its rows' items. By default it lies beside it.
     items: str | None = None
-    citation: str = "The config gives no citation."
+    citation: str = ""
     licence: str = "not stated"
 
     @property

@@ -1,4 +1,4 @@
-"""Every figure: what draws it, from which tables, and for which experiments."""
+"""Every figure: what draws it, from which tables, for which experiments, and where it is shown."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -6,22 +6,33 @@ from typing import Any, NamedTuple
 from crossemo.cross_corpus.directions import directions
 from crossemo.dimensions import CLASSES, EMOTION
 from crossemo.scoring.systems import SINGLE
+from crossemo.tables import sections
+from crossemo.tables.sections import Section
 from crossemo.tasks import CLASSIFICATION
 
 FORMATS = ("pdf", "svg", "png")
 # In place of a table's name: the label tables of the experiment's corpora.
 LABELS = "labels"
 WHOLE_STUDY = ""
+PAIRED = "Judge a difference by its paired interval, and not by the overlap of these."
 
 
 class Figure(NamedTuple):
-    """`draw` is named and not imported, since the planner must not wait for matplotlib."""
-
+    title: str
+    caption: str
+    # None for a figure that is only a file.
+    section: Section | None
     study: str
+    # In report/drawing/. It is named and not imported, so that planning needs no matplotlib.
     draw: str
+    # The tables that `draw` is given, with the experiment's rows. One that a study lacks is empty.
     takes: tuple[str, ...]
     # From the experiment's settings or, for the whole study, from those of all cross-corpus ones.
     wanted: Callable[[Any], bool] = lambda settings: True
+
+    @property
+    def function(self) -> str:
+        return f"crossemo.report.drawing.{self.draw}"
 
 
 def _is_ranked(settings: Any) -> bool:
@@ -30,34 +41,68 @@ def _is_ranked(settings: Any) -> bool:
 
 
 FIGURES = {
-    "pairs": Figure("cross_corpus", "crossemo.report.matrix_plots:plot_pairs", ("pairs",)),
-    "prototypicality": Figure(
+    "headline": Figure(
+        "Headline scores",
+        f"With 95 % intervals. {PAIRED}",
+        sections.FINDINGS,
+        WHOLE_STUDY,
+        "overview:plot_headline",
+        ("experiments", "test_corpora", "fusion"),
+    ),
+    "experiments": Figure(
+        "Every kind of training, at the largest share",
+        PAIRED,
+        sections.EXPERIMENTS,
+        WHOLE_STUDY,
+        "overview:plot_experiments",
+        ("experiments",),
+        lambda experiments: len(experiments) > 1,
+    ),
+    # The page has this matrix as a table.
+    "pairs": Figure("Train by test", "", None, "cross_corpus", "matrices:plot_pairs", ("pairs",)),
+    "confusions": Figure(
+        "Confusions of emotion categories",
+        "",
+        sections.FAILURES,
         "cross_corpus",
-        "crossemo.report.charts:plot_prototypicality",
+        "matrices:plot_confusions",
+        ("confusions",),
+        lambda settings: EMOTION in settings.dimensions,
+    ),
+    "prototypicality": Figure(
+        "Prototypicality against mean UA",
+        "After Figure 1 of Schuller et al., with Spearman's \N{GREEK SMALL LETTER RHO} and its"
+        " uncorrected permutation p. A grey tick marks the distance that noise alone would give.",
+        sections.TRAINING_CORPORA,
+        "cross_corpus",
+        "charts:plot_prototypicality",
         ("prototypicality", "correlations"),
         _is_ranked,
     ),
     "shares": Figure(
+        "Mean score against the share kept",
+        f"After Figure 2 of Schuller et al. All shares are tested on the same speakers. {PAIRED}",
+        sections.SHARES,
         "cross_corpus",
-        "crossemo.report.charts:plot_shares",
+        "charts:plot_shares",
         ("training_corpora", "experiments"),
         lambda settings: len(settings.percents) > 1 and not settings.predictions,
     ),
-    "confusions": Figure(
-        "cross_corpus",
-        "crossemo.report.matrix_plots:plot_confusions",
-        ("confusions",),
-        lambda settings: EMOTION in settings.dimensions,
-    ),
     "fusion_ratings": Figure(
-        "fusion", "crossemo.report.fusion_plots:plot_ratings", (LABELS, "fusion")
+        "Ratings in the arousal-valence plane",
+        "After Figure 1 of Chang and Lee.",
+        sections.RATINGS,
+        "fusion",
+        "fusion:plot_ratings",
+        (LABELS, "fusion"),
     ),
-    "fusion_gains": Figure("fusion", "crossemo.report.fusion_plots:plot_gains", ("fusion",)),
-    "experiments": Figure(
-        WHOLE_STUDY,
-        "crossemo.report.charts:plot_experiments",
-        ("experiments",),
-        lambda experiments: len(experiments) > 1,
+    "fusion_gains": Figure(
+        "Each system's gain over MP",
+        "With paired 95 % intervals.",
+        sections.SYSTEMS,
+        "fusion",
+        "fusion:plot_gains",
+        ("fusion",),
     ),
 }
 

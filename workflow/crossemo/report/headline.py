@@ -1,48 +1,100 @@
-"""One row per experiment and dimension: the table that opens the report and ends a run."""
+"""A row per experiment and dimension: the tables that open the report and end a run."""
 
-from collections.abc import Mapping
+import textwrap
 
+from crossemo.export import Row
+from crossemo.fusion.perspectives import MAIN
 from crossemo.report import vocabulary
+from crossemo.report.findings.audit import audit_findings, left_out
+from crossemo.report.findings.fusion import uses_test_audio, verdict_of
 from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
-from crossemo.report.reading import Rows, Text, any_synthetic, measure_of, score_title, where
+from crossemo.report.reading import Outcome, Rows, any_synthetic, measure_of, records, score_title
+from crossemo.scoring.systems import FULL_SHARE
 from crossemo.tables.table import INTERVALS
 
-Tables = Mapping[str, Rows]
+TERMINAL_COLUMNS = 100
+TEST_AUDIO = {"yes": "used", "no": "not used", "unknown": "unknown"}
 
 
-def headline(tables: Tables) -> Layout:
-    crossing = where(tables.get("experiments", ()), headline="yes")
-    fused = where(tables.get("fusion", ()), role="headline")
-    marks = marks_for([*crossing, *fused])
-    rows = []
-    for row in crossing:
-        system = f"{row['features']}, {vocabulary.label('training', row['training'])}"
-        rows.append(
-            _row(
-                row,
-                entry(row, "score", measure_of(row).decimals, marks.get(row["note"], "")),
-                f"mean {score_title(row)}",
-                f"{system}, {row['percent']} %" if row["features"] else system.removeprefix(", "),
-            )
-        )
-    for row in fused:
-        system = f"{row['system']} on {row['corpus']}, {row['protocol']}"
-        rows.append(
-            _row(row, entry(row, "spearman", 3, marks.get(row["note"], "")), "Spearman", system)
-        )
+def headlines(outcome: Outcome) -> list[Layout]:
+    crossing = outcome.rows("experiments", headline="yes")
+    fused = outcome.rows("fusion", role="headline")
+    return [
+        *([_scores(crossing)] if len(crossing) else []),
+        *([_fusion(fused, outcome.rows("fusion", system=MAIN))] if len(fused) else []),
+    ]
+
+
+def summary(outcome: Outcome) -> str:
+    """`summary.txt`: what to look at, and then the scores."""
+    warnings = [*audit_findings(outcome), *left_out(outcome)]
+    lines = ["Worth a look (tables/audit.csv, tables/left_out.csv):"] * bool(warnings)
+    lines += [_wrapped(f"- {one.replace('`', '')}") for one in warnings]
+    parts = ["\n".join(lines), *map(_plain, headlines(outcome))]
+    return "\n\n".join(filter(None, parts)).replace(vocabulary.MINUS, "-") + "\n"
+
+
+def _scores(rows: Rows) -> Layout:
+    marks = marks_for(rows["note"])
+    body = [
+        [
+            *map(Entry, (row["experiment"], row["dimension"])),
+            entry(row, "score", measure_of(row).decimals, marks.get(row["note"], "")),
+            Entry(f"mean {score_title(row)}"),
+            Entry(vocabulary.value("chance", row["chance"]).removesuffix(".0")),
+            *map(Entry, (TEST_AUDIO[row["test_audio_used"]], _system(row))),
+        ]
+        for row in records(rows)
+    ]
+    headings = ["Experiment", "Dimension", "Score", "Measure", "Chance", "Test audio", "System"]
+    return _layout("Headline scores", headings, body, {"Score", "Chance"}, 2, rows)
+
+
+def _system(row: Row) -> str:
+    parts = [
+        row["features"],
+        vocabulary.value("training", row["training"]),
+        f"{row['percent']} % of the items" * (row["percent"] != FULL_SHARE),
+        "not speaker-independent" * (row["speaker_independent"] == "no"),
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def _fusion(rows: Rows, baselines: Rows) -> Layout:
+    keys, marks = ["experiment", "corpus", "dimension"], marks_for(rows["note"])
+    paired = rows.merge(baselines[[*keys, "spearman"]], on=keys, suffixes=("", "_main"))
+    body = [
+        [
+            *(Entry(row[key]) for key in keys),
+            entry(row, "spearman_main", 3),
+            entry(row, "spearman", 3, marks.get(row["note"], "")),
+            entry(row, "gain", 3),
+            Entry({"better": "yes", "worse": "loss", "unclear": "no"}.get(verdict_of(row), "n/a")),
+            Entry(TEST_AUDIO[uses_test_audio(row)]),
+        ]
+        for row in records(paired)
+    ]
+    numbers = [MAIN, "Fused", "Gain"]
+    headings = ["Experiment", "Corpus", "Dimension", *numbers, "Clear", "Test audio"]
+    title = f"Spearman's {vocabulary.RHO} of all perspectives fused, and of the main one ({MAIN})"
+    return _layout(title, headings, body, set(numbers), 3, rows)
+
+
+def _layout(
+    title: str, headings: list[str], body: list[list[Entry]], numbers: set[str], keys: int, of: Rows
+) -> Layout:
     return Layout(
-        title="Headline scores",
-        caption=f"{SYNTHETIC * any_synthetic([*crossing, *fused])} {INTERVALS}".strip(),
-        headings=["Experiment", "Dimension", "Score", "Measure", "System"],
-        numeric=[False, False, True, False, False],
-        rows=rows,
-        keys=2,
-        notes=[(mark, note) for note, mark in marks.items()],
+        title=title,
+        caption=f"{SYNTHETIC * any_synthetic(of)} {INTERVALS}".strip(),
+        headings=headings,
+        numeric=[one in numbers for one in headings],
+        rows=body,
+        keys=keys,
+        notes=[(mark, note) for note, mark in marks_for(of["note"]).items()],
     )
 
 
-def plain_text(layout: Layout) -> str:
-    """For a terminal."""
+def _plain(layout: Layout) -> str:
     lines = [layout.headings] + [
         [
             " ".join(filter(None, [one.text, one.interval, one.mark and f"({one.mark})"]))
@@ -52,9 +104,10 @@ def plain_text(layout: Layout) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-    notes = [f"({mark}) {note}" if mark else note for mark, note in layout.notes]
-    return "\n".join([*table, "", layout.caption, *notes, ""]).replace(vocabulary.MINUS, "-")
+    notes = [_wrapped(f"({mark}) {note}" if mark else note) for mark, note in layout.notes]
+    title = layout.title.replace(vocabulary.RHO, "rho")
+    return "\n".join([f"{title}:", *table, layout.caption, *notes])
 
 
-def _row(row: Text, score: Entry, measure: str, system: str) -> list[Entry]:
-    return [Entry(row["experiment"]), Entry(row["dimension"]), score, Entry(measure), Entry(system)]
+def _wrapped(line: str) -> str:
+    return textwrap.fill(line, TERMINAL_COLUMNS, subsequent_indent="  ", break_on_hyphens=False)

@@ -51,8 +51,7 @@ def _table(layout: Layout) -> list[str]:
     head = [r"\toprule", *_groups(layout), _line(list(map(escape, layout.headings))), r"\midrule"]
     body = [*(_line([_entry(one, stacked) for one in row]) for row in layout.rows), r"\bottomrule"]
     part = "; ".join(
-        f"{vocabulary.heading(key)}: {vocabulary.label(key, text)}"
-        for key, text in layout.part.items()
+        f"{vocabulary.heading(key)}: {word}" for key, word in layout.part_words.items()
     )
     caption = escape(
         " ".join(filter(None, [f"{layout.title}.", part and f"{part}.", layout.caption]))

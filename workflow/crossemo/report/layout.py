@@ -1,26 +1,29 @@
-"""Lays a CSV table out for a reader, with intervals beside values and notes as footnotes."""
+"""Lays a table out for a reader, with intervals beside values and notes as footnotes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from crossemo.export import Row
 from crossemo.report import vocabulary
-from crossemo.report.reading import Rows, Text, any_synthetic, by, measure_of, score_title, where
+from crossemo.report.reading import Rows, any_synthetic, measure_of, records, score_title, where
 from crossemo.scoring.systems import MEAN, POOLED, VOTE
 from crossemo.tables.table import View
 
 # A key that is the same in every row moves into the caption, if it is one of these.
 CONTEXT = {"features", "percent", "protocol", "test_audio_used", "test_corpora", "training"}
-# Likewise a mean in place of a training corpus.
-IMPLIED = {("train", MEAN), ("against_train", MEAN)}
 SYNTHETIC = "Synthetic data."
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     text: str = ""
     interval: str = ""
     mark: str = ""
+    # The table's row that it comes from.
+    row: Row | None = None
 
 
 @dataclass(frozen=True)
@@ -35,81 +38,138 @@ class Layout:
     keys: int = 1
     groups: list[tuple[str, int]] = field(default_factory=list)
     notes: list[tuple[str, str]] = field(default_factory=list)
-    # The values of the view's `split` columns.
-    part: Text = field(default_factory=dict)
+    # The values of the view's `split` columns, and the same in the reader's words.
+    part: dict[str, Any] = field(default_factory=dict)
+    part_words: dict[str, str] = field(default_factory=dict)
 
 
 def lay_out(view: View, rows: Rows) -> list[Layout]:
     """A layout for each part of the view's rows, or none if it has no rows."""
-    parts = _by_columns(where(rows, **view.only), view.split.split())
-    layouts = [_lay_out_part(view, part) for part in parts.values()]
+    if not len(rows := where(rows, **view.only)):
+        return []
+    if view.note:
+        rows = rows.assign(note=list(map(view.note, records(rows))))
+    split = view.split.split()
+    parts = [part for _, part in rows.groupby(split, sort=False, dropna=False)] if split else [rows]
+    layouts = [_lay_out_part(view, part) for part in parts]
     return list(map(_turned, layouts)) if view.turned else layouts
 
 
-def marks_for(rows: Rows) -> dict[str, str]:
+def marks_for(notes: Iterable[str]) -> dict[str, str]:
     """A footnote's mark for each different note. One that holds for all rows needs none."""
-    notes = list(dict.fromkeys(row.get("note", "") for row in rows))
-    if len(notes) == 1:
-        return dict.fromkeys(filter(None, notes), "")
-    return {note: _mark(place) for place, note in enumerate(filter(None, notes))}
+    different = list(dict.fromkeys(notes))
+    if len(different) == 1:
+        return dict.fromkeys(filter(None, different), "")
+    return {note: _mark(place) for place, note in enumerate(filter(None, different))}
 
 
-def entry(row: Text, column: str, decimals: int, mark: str = "") -> Entry:
+def entry(row: Row, column: str, decimals: int, mark: str = "") -> Entry:
     ends = ", ".join(vocabulary.bounds(row, column, decimals))
-    return Entry(vocabulary.value(column, row[column], decimals), ends and f"[{ends}]", mark)
+    return Entry(vocabulary.value(column, row[column], decimals), ends and f"[{ends}]", mark, row)
 
 
 def _lay_out_part(view: View, rows: Rows) -> Layout:
-    if "task" in rows[0]:
-        decimals = max(view.decimals, measure_of(rows[0]).decimals)
-        title, caption = (
-            one.format(score=score_title(rows[0])) for one in (view.title, view.caption)
-        )
-        view = replace(view, title=title, caption=caption, decimals=decimals)
-    constant = [key for key in view.keys.split() if len(by(rows, key)) == 1]
-    same = [key for key in constant if key in CONTEXT or (key, rows[0][key]) in IMPLIED]
-    keys = [key for key in view.keys.split() if key not in same]
-    values = [name for name in view.values.split() if any(row.get(name) for row in rows)]
+    each = records(rows)
+    if "task" in rows:
+        texts = (one.format(score=score_title(each[0])) for one in (view.title, view.caption))
+        decimals = max(view.decimals, measure_of(each[0]).decimals)
+        view = replace(view, title=next(texts), caption=next(texts), decimals=decimals)
+    implied = CONTEXT - {
+        key.removeprefix("against_") for key in view.keys.split() if "against_" in key
+    }
+    same = [key for key in view.keys.split() if key in implied and rows[key].nunique() == 1]
+    keys, across = [key for key in view.keys.split() if key not in same], view.across.split()
+    values = [name for name in view.values.split() if _has_any(rows, name)]
     # A note is about the value that has, or lacks, an interval, and is not shown without it.
-    bounded = [name for name in rows[0] if f"{name}_low" in rows[0]]
-    noted = next(
-        (
-            name
-            for name in view.values.split()
-            if (name in values and name in bounded) or not bounded
-        ),
-        None,
-    )
-    across, marks = view.across.split(), marks_for(rows) if noted else {}
-    sides = _by_columns(rows, across)
-    columns = [
-        (side, name) for side in (sorted(sides) if across == ["test"] else sides) for name in values
-    ]
-    body = []
-    lines = _by_columns(rows, keys)
-    for names in sorted(lines, key=lambda names: names in [(POOLED,), (VOTE,)]):
-        found = {side: one for side, (one, *_) in _by_columns(lines[names], across).items()}
-        apart: list[dict[tuple[str, ...], Text]] = [{(): row} for row in lines[names]]
-        for line in [found] if across else apart:
-            entries = [Entry(vocabulary.label(*named)) for named in zip(keys, names, strict=True)]
-            for side, name in columns:
-                row = line.get(side)
-                mark = marks.get(row.get("note", ""), "") if row and name == noted else ""
-                entries.append(entry(row, name, view.decimals, mark) if row else Entry())
-            body.append(entries)
-    groups, headings = _headings(keys, across, [(side, name) for side, name in columns])
-    context = [vocabulary.context(key, rows[0][key]) for key in same]
+    noted = next((name for name in view.values.split() if f"{name}_low" in rows), None)
+    values += [noted] if noted and not values else []
+    marks = marks_for(rows["note"]) if noted in values and "note" in rows else {}
+    if "note" in rows and not any(f"{name}_low" in rows for name in rows):
+        noted, marks = next(iter(values), None), marks_for(rows["note"])
+
+    def line(places: Iterable[Any]) -> list[Entry]:
+        sides = [None if pd.isna(place) else each[int(place)] for place in places]
+        named = next(filter(None, sides))
+        return [Entry(_word(view, key, named[key])) for key in keys] + [
+            _value(view, row, name, marks.get(row["note"], "") if marks and name == noted else "")
+            if row
+            else Entry()
+            for row in sides
+            for name in values
+        ]
+
+    grid = _grid(rows, keys, across)
+    sides = [each[int(grid[side].min())] for side in grid]
+    levels = [_heading(view, side, name, len(values)) for side in sides for name in values]
+    context = [_context(view, key, each[0][key]) for key in same]
     return Layout(
         title=view.title,
         caption=" ".join(filter(None, [SYNTHETIC * any_synthetic(rows), view.caption, *context])),
-        headings=headings,
-        numeric=[False] * len(keys) + [_numeric(rows, name) for _, name in columns],
-        rows=body,
+        headings=[*(_name(view, key) for key in keys), *(level[-1] for level in levels)],
+        numeric=[False] * len(keys) + [_is_numeric(rows[name]) for name in values] * len(sides),
+        rows=list(map(line, grid.to_numpy())),
         keys=len(keys),
-        groups=groups,
+        groups=_spans([""] * len(keys) + [", ".join(level[:-1]) for level in levels]),
         notes=[(mark, note) for note, mark in marks.items()],
-        part={name: rows[0][name] for name in view.split.split()},
+        part={name: each[0][name] for name in view.split.split()},
+        part_words={name: _word(view, name, each[0][name]) for name in view.split.split()},
     )
+
+
+def _grid(rows: Rows, keys: list[str], across: list[str]) -> pd.DataFrame:
+    """Where each row goes: its place among the rows, by line and by side, in their own order."""
+    places = pd.DataFrame({"place": range(len(rows))})
+    if not across:
+        return places
+    rows = rows.reset_index(drop=True)
+    if keys[:1] == ["train"]:
+        rows = rows.sort_values(
+            "train", key=lambda names: names.isin([POOLED, VOTE]), kind="stable"
+        )
+    elif keys[:1] == ["test"]:
+        rows = rows.sort_values("test", key=lambda names: names == MEAN, kind="stable")
+    places["line"] = rows.groupby(keys, sort=False, dropna=False).ngroup() if keys else 0
+    places["side"] = rows.groupby(across, sort=across == ["test"], dropna=False).ngroup()
+    return places.pivot(index="line", columns="side", values="place")
+
+
+def _has_any(rows: Rows, column: str) -> bool:
+    return column in rows and bool((rows[column].dropna() != "").any())
+
+
+def _is_numeric(column: pd.Series) -> bool:
+    return pd.api.types.is_numeric_dtype(column) or str(column.name).startswith(("percent", "khz"))
+
+
+def _value(view: View, row: Row, column: str, mark: str) -> Entry:
+    made = entry(row, column, view.decimals, mark)
+    return made._replace(text=view.codes.get(column, {}).get(made.text, made.text))
+
+
+def _word(view: View, column: str, cell: Any) -> str:
+    if isinstance(cell, float):
+        return "" if pd.isna(cell) else f"{cell:g}"
+    return view.codes.get(column, {}).get(cell) or vocabulary.value(column, cell)
+
+
+def _name(view: View, column: str) -> str:
+    return view.headings.get(column) or vocabulary.heading(column)
+
+
+def _heading(view: View, side: Row, column: str, values: int) -> list[str]:
+    """From the top down. A lone value's name goes without saying."""
+    words = [
+        side[key].capitalize() if key == "dimension" else _word(view, key, side[key])
+        for key in view.across.split()
+    ]
+    return words if words and values == 1 else [*words, _name(view, column)]
+
+
+def _context(view: View, column: str, cell: Any) -> str:
+    if column == "test_audio_used":
+        return vocabulary.TEST_AUDIO[cell]
+    word = _word(view, column, cell)
+    return word and f"{_name(view, column)}: {word}."
 
 
 def _turned(layout: Layout) -> Layout:
@@ -127,35 +187,6 @@ def _turned(layout: Layout) -> Layout:
 
 def _spans(texts: Sequence[str]) -> list[tuple[str, int]]:
     return [(text, len(list(span))) for text, span in groupby(texts)] if any(texts) else []
-
-
-def _headings(
-    keys: Sequence[str], across: Sequence[str], columns: Sequence[tuple[tuple[str, ...], str]]
-) -> tuple[list[tuple[str, int]], list[str]]:
-    """The upper and the lower row of headings. A lone value's name goes without saying."""
-    lone = across and len({name for _, name in columns}) == 1
-    levels = []
-    for side, name in columns:
-        named = [
-            text.capitalize() if key == "dimension" else text
-            for key, text in zip(across, side, strict=True)
-        ]
-        levels.append(named if lone else [*named, vocabulary.heading(name)])
-    upper = [""] * len(keys) + [", ".join(level[:-1]) for level in levels]
-    return _spans(upper), [*map(vocabulary.heading, keys), *(level[-1] for level in levels)]
-
-
-def _numeric(rows: Rows, column: str) -> bool:
-    if column in vocabulary.USERS_TEXT - {"khz"}:
-        return False
-    return all(row[column].lstrip("-")[:1].isdigit() for row in rows if row[column])
-
-
-def _by_columns(rows: Rows, columns: Sequence[str]) -> dict[tuple[str, ...], list[Text]]:
-    parts: dict[tuple[str, ...], list[Text]] = {}
-    for row in rows:
-        parts.setdefault(tuple(row[column] for column in columns), []).append(row)
-    return parts
 
 
 def _mark(place: int) -> str:

@@ -2,83 +2,97 @@
 
 import base64
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import jinja2
-import yaml
 from markupsafe import Markup, escape
 
+from crossemo.export import Row
 from crossemo.report import vocabulary
-from crossemo.report.audit import audit_findings, audit_summaries
-from crossemo.report.findings import best_experiment, experiment_findings
-from crossemo.report.fusion_findings import fusion_findings
-from crossemo.report.headline import Tables, headline
-from crossemo.report.heat_maps import HeatMap, heat_map
+from crossemo.report.figures import FIGURES, Figure
+from crossemo.report.findings import answers
+from crossemo.report.headline import headlines
 from crossemo.report.layout import Layout, lay_out
-from crossemo.report.methods import methods, sources
-from crossemo.report.reading import Rows, by, where
-from crossemo.scoring.systems import DEFAULT_EXPERIMENT
-from crossemo.tables import VIEWS
+from crossemo.report.reading import Outcome, Rows, measure_of, where
+from crossemo.report.write_up import write_up
+from crossemo.scoring.systems import DEFAULT_EXPERIMENT, WITHIN
+from crossemo.tables import TABLES, sections
+from crossemo.tables.sections import Section
+from crossemo.tables.table import View
 from crossemo.wording import counted
 
 TEMPLATES = Path(__file__).parent / "templates"
-MOST_ROWS = 200
-# With more experiments, only the first of each study is shown unfolded and opens the page.
+MOST_ROWS, MOST_ROWS_UNFOLDED = 200, 40
+# With more experiments, only the first of each study is shown in full.
 MOST_UNFOLDED = 3
 
 
+class Picture(NamedTuple):
+    """`name` is the file's, below figures/."""
+
+    name: str
+    figure: Figure
+    svg: bytes
+
+    @property
+    def source(self) -> str:
+        return f"data:image/svg+xml;base64,{base64.b64encode(self.svg).decode()}"
+
+    @property
+    def points(self) -> float:
+        return float(re.findall(rb'width="([\d.]+)pt"', self.svg)[0])
+
+
 @dataclass(frozen=True)
-class Page:
-    """What the templates look things up in. Figures are SVG files, named as below figures/."""
+class Shown:
+    """A view's tables for one experiment, or for the whole study."""
 
-    tables: Tables
-    figures: Mapping[str, Path]
+    name: str
+    table: str
+    view: View
+    experiment: str
+    layouts: list[Layout]
 
-    @cached_property
-    def laid_out(self) -> dict[str, list[Layout]]:
-        return {name: lay_out(view, self.rows(table)) for name, (table, view) in VIEWS.items()}
+    @property
+    def folded(self) -> str:
+        long = sum(len(one.rows) for one in self.layouts) > MOST_ROWS_UNFOLDED
+        return self.view.folded or "together" * (long and not self.view.tabs)
 
-    def of_table(self, table: str) -> list[Layout]:
-        return [one for name in VIEWS if VIEWS[name][0] == table for one in self.laid_out[name]]
+    @property
+    def tabs(self) -> dict[str, list[Layout]]:
+        found = defaultdict(list)
+        for layout in sorted(self.layouts, key=lambda one: one.part[self.view.tabs]):
+            found[layout.part_words[self.view.tabs]].append(layout)
+        return found
 
-    def rows(self, table: str, **wanted: str) -> Rows:
-        return where(self.tables.get(table, ()), **wanted)
-
-    def layouts(self, view: str, wanted: Mapping[str, str]) -> list[Layout]:
-        return [one for one in self.laid_out[view] if wanted.items() <= one.part.items()]
-
-    def about(self, layout: Layout, wanted: Mapping[str, str]) -> str:
-        return ", ".join(
-            vocabulary.label(*named) for named in layout.part.items() if named[0] not in wanted
-        )
-
-    def heat_maps(self, experiment: str) -> dict[str, list[HeatMap]]:
-        shares = by(self.rows("pairs", experiment=experiment), "percent")
-        return {
-            percent: [heat_map(rows) for rows in by(shares[percent], "dimension").values()]
-            for percent in sorted(shares, key=int)
-        }
-
-    def image(self, figure: str) -> str:
-        return (
-            "data:image/svg+xml;base64,"
-            + base64.b64encode(self.figures[figure].read_bytes()).decode()
-        )
+    def about(self, layout: Layout) -> str:
+        """What sets a table apart from the others here."""
+        said = ("experiment", "task", self.view.tabs)
+        return ", ".join(word for key, word in layout.part_words.items() if key not in said)
 
 
-def render(spec: Mapping[str, Any], page: Page) -> str:
-    given, tables = spec["config"]["experiments"], page.tables
-    order = sorted(given, key=lambda name: (given[name]["study"], name != DEFAULT_EXPERIMENT, name))
-    experiments = {name: given[name] for name in order}
-    first_of_study = {given[name]["study"]: name for name in reversed(order)}.values()
-    general = {
-        "Which experiment did best?": list(best_experiment(tables)),
-        "What should be looked at?": audit_findings(tables),
-    }
+def experiments_of(outcome: Outcome) -> list[str]:
+    given = outcome.about["config"]["experiments"]
+    return sorted(given, key=lambda name: (given[name]["study"], name != DEFAULT_EXPERIMENT, name))
+
+
+def show_tables(outcome: Outcome) -> Iterator[Shown]:
+    for table in (one for name, one in TABLES.items() if name in outcome.tables):
+        for name, view in table.views.items():
+            layouts = lay_out(view, outcome.rows(table.name))
+            for experiment in ["", *experiments_of(outcome)]:
+                if own := [one for one in layouts if one.part.get("experiment", "") == experiment]:
+                    yield Shown(name, table.name, view, experiment, own)
+
+
+def render(outcome: Outcome, shown: list[Shown], figures: Mapping[str, Path]) -> str:
+    """Figures are SVG files, by their names below figures/."""
+    order, corpora = experiments_of(outcome), outcome.rows("corpora")
+    first_of_study = {outcome.of(name).settings["study"]: name for name in reversed(order)}.values()
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -86,29 +100,40 @@ def render(spec: Mapping[str, Any], page: Page) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters["prose"] = _prose
+    environment.filters |= {"prose": _prose, "shade": _shade, "letters": _letters}
+    environment.filters |= {"heading": vocabulary.heading, "score": vocabulary.score_phrase}
+    environment.filters |= {"counted": counted}
+    parts = _arranged(shown, figures)
     return environment.get_template("report.html").render(
-        page=page,
-        views=VIEWS,
         most_rows=MOST_ROWS,
-        experiments=experiments,
+        experiments=order,
         leading=[name for name in order if len(order) <= MOST_UNFOLDED or name in first_of_study],
-        scope=_scope(tables["corpora"], len(order)),
-        synthetic=_synthetic(tables["corpora"]),
-        findings={
-            name: fusion_findings(name, tables)
-            if settings["study"] == "fusion"
-            else experiment_findings(name, settings, tables)
-            for name, settings in experiments.items()
-        },
-        general_findings={question: answer for question, answer in general.items() if answer},
-        headline=headline(tables),
-        audit=audit_summaries(tables),
-        methods=methods(spec, experiments, tables),
-        sources=sources(spec),
-        versions=spec["versions"],
-        config=yaml.safe_dump(spec["config"], allow_unicode=True, default_flow_style=None),
+        opening=parts[""].pop(sections.FINDINGS, []),
+        parts=parts,
+        scope=_scope(corpora, len(order)),
+        synthetic=_synthetic(corpora),
+        findings={name: answers(outcome.of(name)) for name in ["", *order]},
+        headlines=headlines(outcome),
+        write_up=write_up(outcome, order),
+        about=outcome.about,
     )
+
+
+def _arranged(
+    shown: list[Shown], figures: Mapping[str, Path]
+) -> dict[str, dict[Section, list[Picture | Shown]]]:
+    """By experiment and section: the figures, the open tables, and then the folded ones."""
+    placed: list[tuple[str, Section, Picture | Shown]] = []
+    for name, file in figures.items():
+        experiment, _, kind = name.rpartition("/")
+        if section := FIGURES[kind].section:
+            placed.append((experiment, section, Picture(name, FIGURES[kind], file.read_bytes())))
+    for one in sorted(shown, key=lambda one: bool(one.folded)):
+        placed.append((one.experiment, one.view.section, one))
+    parts: dict[str, dict[Section, list[Picture | Shown]]] = defaultdict(dict)
+    for experiment, section, part in sorted(placed, key=lambda one: one[1]):
+        parts[experiment].setdefault(section, []).append(part)
+    return parts
 
 
 def _prose(sentence: str) -> Markup:
@@ -117,15 +142,47 @@ def _prose(sentence: str) -> Markup:
     return Markup(re.sub(r"`([^`]*)`", r'<i class="name">\1</i>', str(escape(glued))))
 
 
+def _shade(row: Row) -> dict[str, Any]:
+    """How far a score is from chance, on the way to all right or to all wrong."""
+    measure, chance = measure_of(row), row["chance"]
+    highest = 100 if measure.percent else 1
+    way = (row["score"] - chance) / (highest - chance if row["score"] > chance else chance or 1)
+    kinds = {
+        "below": way < 0,
+        "strong": abs(way) > 0.8,
+        "clear": row["score_low"] > chance or row["score_high"] < chance,
+        "within": row.get("training") == WITHIN,
+    }
+    return {
+        "way": f"{min(abs(way), 1):.0%}",
+        "kinds": " ".join(kind for kind, holds in kinds.items() if holds),
+        "interval": "\N{EN DASH}".join(vocabulary.bounds(row, "score", measure.decimals - 1)),
+        "chance": chance,
+        "highest": highest,
+    }
+
+
+def _letters(layout: Layout) -> int:
+    """About how wide a table is when its texts wrap, so that print can size its type to fit."""
+    columns = zip(layout.headings, *layout.rows[:MOST_ROWS], strict=True)
+    return sum(
+        2
+        + max(
+            min(len(heading), 9), *(max(min(len(one.text), 12), len(one.interval)) for one in own)
+        )
+        for heading, *own in columns
+    )
+
+
 def _scope(corpora: Rows, experiments: int) -> str:
-    items, minutes = (sum(float(row[one] or 0) for row in corpora) for one in ("items", "minutes"))
+    items, minutes = corpora["items"].sum(), corpora["minutes"].sum()
     length = f"{minutes / 60:.1f} hours" if minutes >= 120 else f"{minutes:.1f} minutes"
     studied = (
         f"{counted(experiments, 'experiment')} on {counted(len(corpora), 'corpus', 'corpora')}"
     )
-    return f"{studied}: {items:,.0f} items" + (f", {length} of audio." if minutes else ".")
+    return f"{studied}: {items:,} items" + (f", {length} of audio." if minutes else ".")
 
 
 def _synthetic(corpora: Rows) -> str:
-    names = [vocabulary.named(row["corpus"]) for row in where(corpora, data="synthetic")]
-    return "every corpus" if len(names) == len(corpora) else vocabulary.listed(names)
+    found = where(corpora, data="synthetic")["corpus"]
+    return "every corpus" if len(found) == len(corpora) else vocabulary.names(found)

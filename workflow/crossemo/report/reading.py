@@ -1,91 +1,107 @@
-"""Reads the score tables back, for the figures and the report. Cells are text."""
+"""The CSV tables as typed frames, for the figures and the report."""
 
-import math
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, Self, TypeAlias
 
-from crossemo.export import data_kind, read_csv
-from crossemo.scoring.systems import POOLED, VOTE
+import pandas as pd
+
+from crossemo.export import Row, data_kind, read_csv
 from crossemo.statistics.measure import Measure
+from crossemo.tables import TABLES
 from crossemo.tasks import CLASSIFICATION, TASKS
 
-Text = dict[str, str]
-Rows = Sequence[Text]
+Rows: TypeAlias = pd.DataFrame
+
+# Users name these, so `12` is a name here. Text that is missing is "", and a number NaN.
+TEXT = {
+    *("experiment", "corpus", "train", "test", "helper", "features", "against_experiment"),
+    *("against_train", "item", "speaker", "classes", "label", "truth", "predicted"),
+    *("language", "speech", "khz", "detail", "note"),
+}
+# Only as `export.cell` spells them, so `007` and `NA` are text in any column.
+WHOLE = re.compile(r"(-?(0|[1-9]\d{0,17}))?")
+FRACTION = re.compile(rf"{WHOLE.pattern}|-?\d+\.(\d{{4}}|\de-\d+)|-?inf")
+
+
+def read_tables(paths: Mapping[str, Path]) -> dict[str, Rows]:
+    return {name: read_table(path, TABLES[name].text.split()) for name, path in paths.items()}
+
+
+def read_table(path: Path, text: Collection[str] = ()) -> Rows:
+    """A row of a task also has its main measure under the name `score`."""
+    columns, cells = read_csv(path)
+    rows = pd.DataFrame(cells, columns=columns, dtype=object)
+    if "task" in rows:
+        for end in ("", "_low", "_high", "_sd"):
+            own = [row.get(measure_of(row).name + end, "") for row in cells]
+            rows[f"score{end}"] = pd.Series(own, dtype=object)
+    return pd.DataFrame(
+        {name: one if name in TEXT or name in text else _typed(one) for name, one in rows.items()}
+    )
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    values = set(column)
+    if not all(map(FRACTION.fullmatch, values)):
+        return column
+    numbers = column.where(column != "").astype(float)
+    return numbers.astype("Int64") if any(values) and all(map(WHOLE.fullmatch, values)) else numbers
 
 
 @dataclass(frozen=True)
-class Grid:
-    """A train-by-test matrix. Pooled training and the vote come after the corpora."""
+class Outcome:
+    """A study's tables, and what `write_report` knows of it; or one experiment's share of them."""
 
-    trains: list[str]
-    tests: list[str]
-    cells: dict[tuple[str, str], Text]
-    chance: float
+    tables: Mapping[str, Rows]
+    about: Mapping[str, Any]
+    experiment: str = ""
+
+    def rows(self, table: str, **wanted: object) -> Rows:
+        """A table that the study lacks has no rows."""
+        rows = self.tables.get(table, Rows())
+        if self.experiment and "experiment" in rows:
+            wanted["experiment"] = self.experiment
+        return where(rows, **wanted)
+
+    def of(self, experiment: str) -> Self:
+        return replace(self, experiment=experiment)
+
+    @property
+    def settings(self) -> Mapping[str, Any]:
+        return self.about["config"]["experiments"][self.experiment]
 
 
-def read_rows(path: Path) -> list[Text]:
-    """A row of a task also has its main measure under the name `score`."""
-    rows = read_csv(path)[1]
-    for row in filter(lambda one: "task" in one, rows):
-        name = measure_of(row).name
-        row |= {f"score{end}": row.get(name + end, "") for end in ("", "_low", "_high", "_sd")}
+def where(rows: Rows, **wanted: object) -> Rows:
+    """The rows that have these values, or one of a list."""
+    for column, value in wanted.items():
+        if len(rows):
+            rows = rows[rows[column].isin(value if isinstance(value, list) else [value])]
     return rows
 
 
-def measure_of(row: Text) -> Measure:
+def records(rows: Rows) -> list[Row]:
+    return list(rows.to_dict("records"))
+
+
+def first(rows: Rows) -> Row:
+    return dict(rows.iloc[0].to_dict())
+
+
+def largest_share(rows: Rows) -> Rows:
+    """Each experiment's own."""
+    return rows[rows["percent"] == rows.groupby("experiment")["percent"].transform("max")]
+
+
+def any_synthetic(*tables: Rows) -> bool:
+    return any((rows["data"] == data_kind(True)).any() for rows in tables if len(rows))
+
+
+def measure_of(row: Row) -> Measure:
     return TASKS[row.get("task", CLASSIFICATION.name)].measure
 
 
-def score_title(row: Text) -> str:
+def score_title(row: Row) -> str:
     return measure_of(row).title + " (%)" * measure_of(row).percent
-
-
-def as_percent(row: Text) -> float:
-    """A score on the scale of the colours."""
-    return number(row["score"]) * (1 if measure_of(row).percent else 100)
-
-
-def number(text: str) -> float:
-    return float(text) if text else math.nan
-
-
-def numbers(rows: Rows, column: str) -> list[float]:
-    return [number(row[column]) for row in rows]
-
-
-def where(rows: Iterable[Text], **wanted: str) -> list[Text]:
-    return [row for row in rows if wanted.items() <= row.items()]
-
-
-def by(rows: Iterable[Text], column: str) -> dict[str, list[Text]]:
-    """Rows by a column's values, in the order that they come."""
-    parts: dict[str, list[Text]] = {}
-    for row in rows:
-        parts.setdefault(row[column], []).append(row)
-    return parts
-
-
-def largest_share(rows: Rows) -> list[Text]:
-    return where(rows, percent=max(by(rows, "percent"), key=int, default=""))
-
-
-def any_synthetic(rows: Rows) -> bool:
-    return any(row["data"] == data_kind(True) for row in rows)
-
-
-def grid(pairs: Rows) -> Grid:
-    """From the rows of one experiment, dimension and share."""
-    trains = sorted(by(pairs, "train"), key=lambda name: (name in (POOLED, VOTE), name))
-    cells = {(row["train"], row["test"]): row for row in pairs}
-    return Grid(trains, sorted(by(pairs, "test")), cells, max(numbers(pairs, "chance")))
-
-
-def p_text(text: str) -> str:
-    p = number(text)
-    return "< 0.001" if p < 0.001 else text and f"{p:.{3 if p < 0.1 else 2}f}"
-
-
-def p_phrase(text: str) -> str:
-    shown = p_text(text)
-    return f"p {shown}" if shown.startswith("<") else f"p = {shown}"

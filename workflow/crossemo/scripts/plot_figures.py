@@ -21,23 +21,20 @@ class PlotFigures(Job):
     preload: ClassVar = ("matplotlib.figure",)
 
     def run(self, out: Path) -> None:
-        from crossemo.report.plotting import save_figure
-        from crossemo.report.reading import read_rows, where
+        from crossemo.report.drawing.canvas import save_figure
+        from crossemo.report.reading import Outcome, read_tables
         from crossemo.storage import read_columns
 
-        wanted = {"experiment": self.experiment} if self.experiment else {}
-        given: dict[str, object] = {
-            n: where(read_rows(f.path), **wanted) for n, f in self.tables.items()
-        }
-        given[LABELS] = {name: read_columns(file.path) for name, file in self.labels.items()}
+        tables = read_tables({name: file.path for name, file in self.tables.items()})
+        rows = Outcome(tables, {}, self.experiment).rows
+        labels = {name: read_columns(file.path) for name, file in self.labels.items()}
         for name in self.figures:
-            figure = pkgutil.resolve_name(FIGURES[name].draw)(
-                *(given[one] for one in FIGURES[name].takes)
-            )
+            given = (labels if one == LABELS else rows(one) for one in FIGURES[name].takes)
+            figure = pkgutil.resolve_name(FIGURES[name].function)(*given)
             save_figure(figure, *(out / f"{name}.{format}" for format in FORMATS))
 
     def uses(self) -> list[str]:
-        return [FIGURES[name].draw.partition(":")[0] for name in self.figures]
+        return [FIGURES[name].function.partition(":")[0] for name in self.figures]
 
     @property
     def files(self) -> list[str]:
@@ -64,7 +61,7 @@ def plan_all(study: Study, tables: Mapping[str, Input]) -> Iterator[PlotFigures]
                 title=name or "all",
                 experiment=name,
                 figures=figures,
-                tables={table: tables[table] for table in sorted(takes - {LABELS})},
+                tables={table: tables[table] for table in sorted(takes & tables.keys())},
                 labels={corpus: read_corpus.labels(study, corpus) for corpus in rated},
             )
             yield study.add(job)

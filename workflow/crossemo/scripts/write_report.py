@@ -7,6 +7,10 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any, ClassVar
 
+import yaml
+
+from crossemo.features.file_settings import FileSet
+from crossemo.planning.fusion import searches
 from crossemo.planning.jobs import Input, Job, Place
 from crossemo.planning.results import REPORT, SUMMARY
 from crossemo.planning.study import Study
@@ -28,19 +32,25 @@ class WriteReport(Job):
     place: ClassVar[Place] = "login"
 
     def run(self, out: Path) -> None:
-        from crossemo.report.headline import headline, plain_text
+        from crossemo.report.headline import summary
         from crossemo.report.latex import latex
-        from crossemo.report.page import Page, render
-        from crossemo.report.reading import read_rows
+        from crossemo.report.page import render, show_tables
+        from crossemo.report.reading import Outcome, read_tables
 
-        rows = {name: read_rows(file.path) for name, file in self.tables.items()}
-        page = Page(rows, {name: file.path for name, file in self.figures.items()})
         about = self.about | {
             "facts": {name: read_corpus.read_facts(file) for name, file in self.facts.items()},
             "accounts": json.loads(self.accounts.path.read_bytes()) if self.accounts else {},
         }
-        texts = {REPORT: render(about, page), SUMMARY: plain_text(headline(rows))}
-        texts |= {f"{table}.tex": latex(page.of_table(table)) for table in rows}
+        about["config_text"] = yaml.safe_dump(
+            about["config"], allow_unicode=True, default_flow_style=None
+        )
+        outcome = Outcome(read_tables({n: file.path for n, file in self.tables.items()}), about)
+        shown, figures = list(show_tables(outcome)), {n: f.path for n, f in self.figures.items()}
+        texts = {REPORT: render(outcome, shown, figures), SUMMARY: summary(outcome)}
+        texts |= {
+            f"{table}.tex": latex([x for one in shown if one.table == table for x in one.layouts])
+            for table in self.tables
+        }
         for name, text in texts.items():
             (out / name).write_text(text, encoding="utf-8", newline="")
 
@@ -67,8 +77,10 @@ def plan(study: Study, tables: Mapping[str, Input], figures: Mapping[str, Input]
         "features": {one.name: one.features for one in study.experiments},
         "feature_sets": {
             name: {"citation": one.citation, "licence": one.licence, "sentence": one.sentence}
+            | {"extracted": not isinstance(one, FileSet)}
             for name, one in sorted(study.feature_sets.items())
         },
+        "searched": {name: searches(one) for name, one in study.fusion.items()},
         "versions": _versions(study),
     }
     job = WriteReport(

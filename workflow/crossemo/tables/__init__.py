@@ -30,5 +30,3 @@ SCORE_TABLES = [
 ]
 FUSION_TABLES = fusion.TABLES
 TABLES = {one.name: one for one in (*CORPUS_TABLES, *AUDIT_TABLES, *SCORE_TABLES, *FUSION_TABLES)}
-# By name, each view with the name of its table.
-VIEWS = {name: (one.name, view) for one in TABLES.values() for name, view in one.views.items()}

@@ -12,6 +12,7 @@ from crossemo.scoring.cells import Cell, split
 from crossemo.scoring.systems import SINGLE
 from crossemo.statistics.accuracy import UA
 from crossemo.statistics.jackknife import Estimate, Sample
+from crossemo.tables import sections
 from crossemo.tables.rows import TAIL, Scores, score_row
 from crossemo.tables.table import INTERVALS, Table, View
 from crossemo.tasks import CLASSIFICATION
@@ -80,6 +81,7 @@ ADVICE = Table(
             keys="test test_audio_used",
             values="score",
             across="choice",
+            section=sections.ADVICE,
             split="experiment dimension",
         ),
         "advised": View(
@@ -87,6 +89,8 @@ ADVICE = Table(
             "",
             keys="test choice",
             values="percent train",
+            section=sections.ADVICE,
+            folded="together",
             split="experiment dimension",
         ),
     },

@@ -5,9 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from statistics import fmean
+from typing import Any
 
 from crossemo.export import Row
-from crossemo.scoring.cells import Cell, at_largest_share, gain_of, headline, mean_of, split
+from crossemo.scoring.cells import Cell, at_largest_share, gain_of, headline, split
 from crossemo.scoring.systems import (
     CROSS_CORPUS,
     DEFAULT_EXPERIMENT,
@@ -18,7 +20,9 @@ from crossemo.scoring.systems import (
     WITHIN,
 )
 from crossemo.statistics.jackknife import LEVEL, Estimate, holm
+from crossemo.tables import sections
 from crossemo.tables.rows import TAIL, Scores, score_row
+from crossemo.tables.sections import Section
 from crossemo.tables.table import Table, View
 
 
@@ -84,16 +88,31 @@ def _shares(cells: Sequence[Cell]) -> Iterator[Question]:
 
 
 def _training_corpora(cells: Sequence[Cell]) -> Iterator[Question]:
-    """The corpus of the highest mean against each other, on the corpora that neither is."""
+    """The leading corpus against each other, on the corpora that neither is."""
     single = [cell for cell in cells if cell.training == SINGLE]
     for experiment, of_experiment in split(single, "experiment").items():
         for study in split(at_largest_share(of_experiment), "dimension").values():
             corpora = split([cell for cell in study if cell.resampled], "train")
-            ranked = sorted(corpora.values(), key=lambda part: -mean_of(part).value)
+            ranked = [corpora[name] for name in _by_worst_gain(corpora)]
             # The scores chose the best, so all pairs of corpora count as compared.
             for place, other in enumerate(ranked[1:]):
                 unlisted = len(ranked) - 2 - place
                 yield Question("training_corpus", experiment, ranked[0], other, unlisted)
+
+
+def _by_worst_gain(corpora: dict[str, list[Cell]]) -> list[str]:
+    """A plain mean would favour a hard corpus, since each is left out of its own."""
+    scores = {
+        name: {cell.test: cell.resampled.value for cell in cells if cell.resampled}
+        for name, cells in corpora.items()
+    }
+
+    def worst(name: str) -> float:
+        ours, others = scores[name], (scores[other] for other in scores if other != name)
+        gains = ([ours[test] - one[test] for test in ours if test in one] for one in others)
+        return min(map(fmean, filter(None, gains)), default=-math.inf)
+
+    return sorted(scores, key=worst, reverse=True)
 
 
 def _alike(cells: Sequence[Cell], baseline: Sequence[Cell]) -> tuple[list[Cell], list[Cell]]:
@@ -138,15 +157,13 @@ def _corrected(family: Sequence[Row]) -> Iterator[Row]:
         yield row | {"family_size": size, "p_corrected": p, "verdict": verdict}
 
 
-def _gains(
-    kind: str, title: str, keys: str = "dimension train percent", split: str = "experiment"
-) -> View:
+def _gains(kind: str, title: str, keys: str, section: Section, **more: Any) -> View:
     caption = (
         "Gains are differences of mean {score}, with paired 95 % intervals. A verdict needs a"
         " corrected p (Holm's method) under 0.05."
     )
     values = "gain p p_corrected verdict"
-    return View(title, caption, keys, values, split=split, only={"comparison": kind})
+    return View(title, caption, keys, values, section, only={"comparison": kind}, **more)
 
 
 COMPARISONS = Table(
@@ -158,25 +175,41 @@ COMPARISONS = Table(
     views={
         "experiment_gains": _gains(
             "experiment",
-            "Experiment against experiment",
-            "dimension experiment against_experiment test_corpora",
-            "task",
+            "Headline against headline",
+            "dimension experiment training against_experiment against_training test_corpora",
+            sections.EXPERIMENTS,
+            split="task",
         ),
         "experiment_share_gains": _gains(
             "experiment_by_share",
             "Experiment against experiment, at the other shares and kinds of training",
-            "dimension experiment against_experiment train percent test_corpora",
-            "task",
+            "dimension experiment against_experiment training percent test_corpora",
+            sections.EXPERIMENTS,
+            split="task",
+            folded="together",
         ),
-        "training_gains": _gains("training", "Kinds of training", "dimension train against_train"),
+        "training_gains": _gains(
+            "training", "Kinds of training", "dimension training against_training", sections.SCORES
+        ),
         "corpus_gains": _gains(
             "training_corpus",
             "The leading training corpus against each other, on the remaining corpora",
             "dimension train against_train",
+            sections.TRAINING_CORPORA,
+            folded="together",
         ),
-        "share_gains": _gains("share", "A share of the training items against all of them"),
+        "share_gains": _gains(
+            "share",
+            "A share of the training items against all of them",
+            "dimension training percent",
+            sections.SHARES,
+        ),
         "corpus_share_gains": _gains(
-            "share_by_corpus", "A share against all items, for each training corpus"
+            "share_by_corpus",
+            "A share against all items, for each training corpus",
+            "dimension train percent",
+            sections.SHARES,
+            folded="together",
         ),
     },
 )

@@ -9,6 +9,7 @@ import numpy as np
 from crossemo.dimensions import CLASSES, class_column
 from crossemo.export import Row, data_kind
 from crossemo.storage import Columns, rows_of
+from crossemo.tables import sections
 from crossemo.tables.table import Table, View
 
 CLASS_COUNTS = " ".join(f"{one}_{name}" for one, names in CLASSES.items() for name in names)
@@ -53,6 +54,7 @@ CORPORA = Table(
             values=f"language speech items left_out {CLASS_COUNTS} minutes speakers female male"
             " khz",
             split="",
+            section=sections.CORPORA,
         )
     },
 )

@@ -2,6 +2,7 @@
 
 from crossemo.fusion.perspectives import PERSPECTIVES
 from crossemo.fusion.systems import SYSTEMS
+from crossemo.tables import sections
 from crossemo.tables.table import INTERVALS, Table, View
 
 SCORE = "spearman spearman_low spearman_high"
@@ -28,6 +29,8 @@ TABLES = [
             values="spearman gain p p_holm",
             split="experiment corpus dimension",
             decimals=3,
+            section=sections.SYSTEMS,
+            folded="together",
         ),
     ),
     _table(
@@ -39,6 +42,7 @@ TABLES = [
             keys="corpus protocol",
             values=f"language speakers groups folds items minutes {RATINGS}",
             decimals=2,
+            section=sections.RATINGS,
         ),
     ),
     _table(
@@ -54,12 +58,14 @@ TABLES = [
             values=f"{SYSTEM_NAMES} training_mean relative_gain",
             decimals=3,
             turned=True,
+            section=sections.SYSTEMS,
         ),
         fusion_kept=View(
             "Per cent of the features that each perspective kept",
             "The median over folds, with the range where they differ.",
             keys="corpus dimension protocol",
             values=PERCENTS,
+            section=sections.SYSTEMS,
         ),
     ),
     _table(
@@ -72,6 +78,7 @@ TABLES = [
             values="spearman",
             across="dimension",
             decimals=3,
+            section=sections.PERSPECTIVES,
         ),
     ),
     _table(
@@ -84,6 +91,8 @@ TABLES = [
             values="descriptor",
             across="perspective helper",
             split="experiment corpus dimension",
+            section=sections.PERSPECTIVES,
+            folded="together",
         ),
     ),
     _table(
@@ -96,6 +105,8 @@ TABLES = [
             values="percent",
             across="perspective helper",
             split="experiment corpus dimension",
+            section=sections.PERSPECTIVES,
+            folded="together",
         ),
     ),
     _table(
@@ -106,6 +117,8 @@ TABLES = [
             "",
             keys="mixture corpus fold protocol",
             values="frames iterations converged",
+            section=sections.PERSPECTIVES,
+            folded="together",
         ),
     ),
 ]

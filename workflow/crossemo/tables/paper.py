@@ -8,6 +8,7 @@ from pathlib import Path
 
 from crossemo.export import Row, read_csv
 from crossemo.scoring.systems import FULL_SHARE
+from crossemo.tables import sections
 from crossemo.tables.corpora import CLASS_COUNTS
 from crossemo.tables.rows import TAIL, Scores
 from crossemo.tables.scores import training_corpora
@@ -43,6 +44,8 @@ PUBLISHED_CORPORA = Table(
             values=f"items {CLASS_COUNTS} minutes female male khz",
             split="",
             decimals=0,
+            section=sections.CORPORA,
+            folded="together",
         )
     },
 )
@@ -75,6 +78,9 @@ PUBLISHED_TRAINING_CORPORA = Table(
             CREDIT,
             keys="dimension train",
             values="min max score published_min published_max published_ua",
+            section=sections.TRAINING_CORPORA,
+            folded="together",
+            headings={"published_ua": "Published mean"},
         )
     },
 )

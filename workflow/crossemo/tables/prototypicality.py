@@ -12,6 +12,7 @@ from crossemo.seeds import generator
 from crossemo.statistics.correlation import MOST_ENUMERATED, permutation_p, spearman
 from crossemo.statistics.jackknife import holm
 from crossemo.storage import rows_of
+from crossemo.tables import sections
 from crossemo.tables.rows import TAIL, Scores, mean_row
 from crossemo.tables.table import Table, View
 
@@ -41,6 +42,13 @@ PROTOTYPICALITY = Table(
             keys="corpus",
             values="negative positive distance noise_distance",
             across="dimension",
+            section=sections.TRAINING_CORPORA,
+            folded="together",
+            headings={
+                "negative": "Items \N{MINUS SIGN}",
+                "positive": "Items +",
+                "noise_distance": "Noise",
+            },
         )
     },
 )
@@ -69,6 +77,8 @@ CORRELATIONS = Table(
             keys="dimension corpora",
             values="spearman p p_corrected",
             decimals=2,
+            section=sections.TRAINING_CORPORA,
+            folded="together",
         )
     },
 )
@@ -104,6 +114,9 @@ PROTOTYPICAL_ITEMS = Table(
             keys="dimension label end rank",
             values="item speaker distance",
             split="experiment corpus",
+            section=sections.PROTOTYPES,
+            folded="apart",
+            headings={"end": "Prototypical", "label": "Class"},
         )
     },
 )

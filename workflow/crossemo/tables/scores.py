@@ -8,12 +8,14 @@ import numpy as np
 from crossemo.dimensions import EMOTION
 from crossemo.export import Row
 from crossemo.scoring.cells import Cell, at_largest_share, by_seed, by_test_corpus, headline, split
-from crossemo.scoring.systems import MEAN, SINGLE
+from crossemo.scoring.systems import MEAN, SINGLE, WITHIN
 from crossemo.statistics.accuracy import count
 from crossemo.statistics.jackknife import Estimate, Resampled
 from crossemo.statistics.means import mean_score
+from crossemo.tables import sections
 from crossemo.tables.rows import TAIL, Scores, full_row, mean_row, score_row
 from crossemo.tables.table import INTERVALS, Table, View
+from crossemo.wording import counted
 
 KEYS = ("experiment", "dimension", "percent")
 SEXES = ("female", "male")
@@ -25,6 +27,16 @@ def _pairs(scores: Scores) -> Iterator[Row]:
     for (cell,) in split(scores.cells, *KEYS, "train", "test").values():
         counts = {"items": cell.items, "leaks_left_out": cell.leaks}
         yield full_row([cell]) | counts | {"outside_classes": cell.outside}
+
+
+def _pair_note(row: Row) -> str:
+    leaks = row["leaks_left_out"]
+    notes = [
+        "within the corpus, so in no cross-corpus mean" * (row["training"] == WITHIN),
+        row["note"],
+        f"without {counted(leaks, 'item')} whose audio is in the training data" * bool(leaks),
+    ]
+    return "; ".join(filter(None, notes))
 
 
 PAIRS = Table(
@@ -40,6 +52,10 @@ PAIRS = Table(
             values="score",
             across="test",
             split="experiment dimension percent",
+            section=sections.SCORES,
+            coloured=True,
+            note=_pair_note,
+            tabs="percent",
         )
     },
 )
@@ -66,6 +82,8 @@ TRAINING_CORPORA = Table(
             values="min max score",
             across="dimension",
             split="experiment percent",
+            section=sections.TRAINING_CORPORA,
+            tabs="percent",
         )
     },
 )
@@ -88,6 +106,7 @@ TEST_CORPORA = Table(
             keys="test training percent test_audio_used",
             values="score",
             across="dimension",
+            section=sections.FAILURES,
         )
     },
 )
@@ -118,6 +137,7 @@ EXPERIMENTS = Table(
             values="score score_sd",
             across="dimension",
             split="task",
+            section=sections.EXPERIMENTS,
         ),
         "measures": View(
             "Every measure of the headline system",
@@ -125,6 +145,7 @@ EXPERIMENTS = Table(
             keys="dimension training percent test_audio_used",
             values="ua wa macro_f1 ccc pearson spearman mae rmse",
             only={"headline": "yes"},
+            section=sections.SCORES,
         ),
     },
 )
@@ -147,6 +168,8 @@ SEEDS = Table(
             keys="training percent seed",
             values="score",
             across="dimension",
+            section=sections.SCORES,
+            folded="together",
         )
     },
     wanted=lambda settings: len(settings.seeds or ()) > 1,
@@ -182,6 +205,7 @@ BY_SEX = Table(
             keys="test training percent",
             values="score",
             across="dimension sex",
+            section=sections.FAILURES,
         )
     },
 )
@@ -222,6 +246,9 @@ CONFUSIONS = Table(
             values="share",
             across="predicted",
             split="experiment training",
+            section=sections.FAILURES,
+            folded="together",
+            headings={"truth": "True category"},
         )
     },
 )

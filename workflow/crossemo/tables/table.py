@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from crossemo.export import Row, write_csv
+from crossemo.tables.sections import Section
 from crossemo.tasks import Task
 
 INTERVALS = "Brackets hold 95 % intervals from resampling speakers or groups."
@@ -16,18 +17,28 @@ class View:
     """A table on the page and in LaTeX. Column names are separated by spaces.
 
     A value brings its `_low` and `_high` along. `score` is the main measure of the row's task, and
-    `{score}` in a title or caption that measure's name.
+    `{score}` in a title or caption that measure's name. The keys, `across` and `split` together
+    must tell all rows apart.
     """
 
     title: str
     caption: str
     keys: str  # name a row
     values: str
+    section: Section
     across: str = ""  # their values stand side by side
     split: str = "experiment"  # each of their values gets its own table
     only: Mapping[str, str] = field(default_factory=dict)
     decimals: int = 1
     turned: bool = False  # the values run down the page, under a view's two keys
+    coloured: bool = False  # each score by its distance from the row's `chance`
+    # The tables that `split` gives can hide behind one line, or each behind its own.
+    folded: Literal["", "together", "apart"] = ""
+    tabs: str = ""  # a column of `split`, of whose values the page shows one at a time
+    note: Callable[[Row], str] | None = None  # a row's footnote, in place of its `note`
+    # The reader's words for columns and for their values, where the table's own will not do.
+    headings: Mapping[str, str] = field(default_factory=dict)
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +49,8 @@ class Table:
 
     name: str
     columns: str = ""
+    # Columns that stay text even where they hold numbers, beside `report.reading.TEXT`.
+    text: str = ""
     # From what its job has gathered. The audit's and fusion's jobs make their rows themselves.
     rows: Callable[[Any], Iterable[Row]] = lambda gathered: gathered
     views: Mapping[str, View] = field(default_factory=dict)

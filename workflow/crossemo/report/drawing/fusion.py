@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from crossemo.dimensions import CLASSES
 from crossemo.fusion.perspectives import MAIN
-from crossemo.report.plotting import COLOURS, GREY, INK, new_figure
-from crossemo.report.reading import Rows, Text, any_synthetic, number
+from crossemo.report.drawing.canvas import COLOURS, GREY, INK, new_figure, wrapped
+from crossemo.report.reading import Rows, any_synthetic, first, records
 from crossemo.storage import Columns
 
 MOST_COLUMNS = 4
@@ -31,7 +31,11 @@ def plot_ratings(corpora: Mapping[str, Columns], scores: Rows) -> Figure:
     title = "Mean ratings; a larger dot stands for more items"
     figure, panels = _panels(title, any_synthetic(scores), len(corpora), (2.9, 2.9))
     for axes, (corpus, labels) in zip(panels, corpora.items(), strict=True):
-        axes.set(title=f"{corpus} ({len(labels['item']):,} items)", xlim=SCALE, xticks=range(1, 6))
+        axes.set(
+            title=wrapped(f"{corpus} ({len(labels['item']):,} items)", 28),
+            xlim=SCALE,
+            xticks=range(1, 6),
+        )
         known = [dimension for dimension in CLASSES if not np.isnan(labels[dimension]).all()]
         if len(known) == 1:
             axes.hist(labels[known[0]], bins=16, range=(1, 5))
@@ -49,24 +53,20 @@ def plot_ratings(corpora: Mapping[str, Columns], scores: Rows) -> Figure:
 
 def plot_gains(rows: Rows) -> Figure:
     """A panel per corpus and dimension, from the rows of `fusion.csv`."""
-    protocol, synthetic = rows[0]["protocol"], any_synthetic(rows)
-    targets: dict[tuple[str, str], list[Text]] = {}
-    for row in rows:
-        if row["system"] != MAIN:
-            targets.setdefault((row["corpus"], row["dimension"]), []).append(row)
+    protocol, synthetic = first(rows)["protocol"], any_synthetic(rows)
+    targets = rows[rows["system"] != MAIN].groupby(["corpus", "dimension"], sort=False)
     caveat = ", optimistic" if protocol == "published" else ""
     title = f"Gain over {MAIN} with paired 95 % intervals, {protocol} protocol{caveat}"
     figure, panels = _panels(title, synthetic, len(targets), (3.9, 2.7), most_columns=2)
-    for axes, ((corpus, dimension), systems) in zip(panels, targets.items(), strict=True):
+    for axes, ((corpus, dimension), own) in zip(panels, targets, strict=True):
+        systems = records(own)
         axes.axvline(0, color=INK, linewidth=0.7)
         for place, row in enumerate(systems):
             colour, marker = ROLES[row["role"]]
-            axes.plot(
-                [number(row["gain_low"]), number(row["gain_high"])], [place, place], color=colour
-            )
-            axes.plot(number(row["gain"]), place, marker, color=colour, markersize=4.5)
+            axes.plot([row["gain_low"], row["gain_high"]], [place, place], color=colour)
+            axes.plot(row["gain"], place, marker, color=colour, markersize=4.5)
         axes.set_yticks(range(len(systems)), [_label(row) for row in systems])
-        axes.set(title=f"{corpus}, {dimension}", xlabel="Difference in Spearman's rho")
+        axes.set(title=wrapped(f"{corpus}, {dimension}", 30), xlabel="Difference in Spearman's rho")
         axes.set_ylim(len(systems) - 0.5, -0.5)
         axes.locator_params(axis="x", nbins=4)
     return figure

@@ -1,0 +1,118 @@
+import pandas as pd
+
+from crossemo.report.findings.audit import audit_findings
+from crossemo.report.findings.fusion import fusion_findings
+from crossemo.report.reading import Outcome
+from generated_results import Study, text_of
+from planted import planted_study
+
+AROUSAL = {"percents": [100], "dimensions": ["arousal"]}
+
+
+def test_experiments_are_compared_like_for_like(tmp_path):
+    """`weak` makes up for a poor method by pooling, so its headline is level with `strong`'s."""
+
+    def skill(experiment, dimension, percent, train, test):
+        return 0.6 if experiment == "weak" and train != "pooled" else 0.8
+
+    experiments = {
+        "strong": AROUSAL | {"normalisation": "training"},
+        "weak": AROUSAL | {"training": ["single", "pooled"]},
+    }
+    findings = text_of(
+        Study(tmp_path, dict.fromkeys("abc", 8), experiments, skill).report(), "findings"
+    )
+    assert "trained on single corpora, strong leads with" in findings
+    assert "it is clearly ahead of weak, at +" in findings
+    assert "It uses no test audio, unlike weak." in findings
+
+
+def test_a_comparison_of_unlike_training_says_so(tmp_path):
+    experiments = {"one": AROUSAL, "all": AROUSAL | {"training": "pooled"}}
+    study = Study(
+        tmp_path, dict.fromkeys("abc", 8), experiments, lambda name, *_: 0.6 + 0.3 * (name == "all")
+    )
+    assert (
+        "all (pooled) has another kind of training than one (single corpus), so this is not like"
+        " for like: it is clearly ahead of one"
+    ) in text_of(study.report(), "findings")
+
+
+def test_the_leading_corpus_is_never_behind_in_its_own_paired_table(tmp_path):
+    """`hard` is not tested on itself, so its mean is the highest although `good` trains better."""
+
+    def skill(experiment, dimension, percent, train, test):
+        return 0.4 if test == "hard" else {"good": 0.95, "hard": 0.85}.get(train, 0.7)
+
+    study = Study(tmp_path, dict.fromkeys(["good", "hard", "x", "y"], 8), {"paper": AROUSAL}, skill)
+    findings = text_of(study.report(), "findings")
+    means = {row["train"]: float(row["ua"]) for row in study.rows("training_corpora")}
+    gains = study.rows("comparisons", comparison="training_corpus")
+    assert max(means, key=means.get) == "hard"
+    assert {row["train"] for row in gains} == {"good"}
+    assert all(float(row["gain"]) > 0 for row in gains)
+    assert "training on good leads" in findings and "The mean of hard is higher" in findings
+
+
+def test_every_experiment_says_whether_it_used_test_audio(tmp_path):
+    arousal = {"dimensions": "arousal"}
+    alone = arousal | {"normalisation": "training"}
+    experiments = {"heard": arousal, "unheard": alone, "rated": alone | {"task": "regression"}}
+    experiments["close"] = alone | {"selector": "closeness", "percents": [50, 100]}
+    study = planted_study(tmp_path, "ab", **experiments)
+    study.make("results/report.html", "results/summary.txt", "results/tables/experiments.csv")
+    used = study.table("experiments").set_index(["experiment", "percent"])["test_audio_used"]
+    assert used["close"].to_dict() == {50: "yes", 100: "no"}
+    findings = text_of(tmp_path / "results/report.html", "findings")
+    summary = (tmp_path / "results/summary.txt").read_text().splitlines()
+    for name in experiments:
+        [line] = [one for one in summary if one.startswith(name)]
+        own = findings.partition(f"Experiment {name} How well")[2].partition("Experiment")[0]
+        assert ("not used" not in line) == ("The test audio was used" in own) == (name == "heard")
+        assert ("No test audio was used" in own) == (name != "heard")
+
+
+def fusion(protocol="nested", p_holm=0.01, shuffled=0.001):
+    row = {"experiment": "x", "protocol": protocol, "corpus": "a", "dimension": "arousal"}
+    row |= {"spearman": 0.6, "gain": 0.05, "gain_low": 0.01, "gain_high": 0.09, "note": ""}
+    rows = [
+        row | {"system": "MP", "role": "baseline", "spearman": 0.55},
+        row | {"system": "MP+DC+DX+DO", "role": "headline", "p_holm": p_holm},
+        row | {"system": "kernel_mean", "role": "control"},
+        row | {"system": "MP+shuffled", "role": "control", "gain": shuffled},
+    ]
+    outcome = Outcome({"fusion": pd.DataFrame(rows)}, {"searched": {"x": True}}, "x")
+    return " ".join(fusion_findings(outcome))
+
+
+def test_fusion_is_credited_only_under_the_nested_protocol_and_after_correction():
+    assert fusion().startswith("In 1 of 1 case") and "But" not in fusion()
+    assert "0.600 and MP 0.550, a difference of +0.050" in fusion()
+    assert fusion(p_holm=0.06).startswith("No")
+    assert fusion(protocol="published").startswith("This run cannot say")
+    assert "shuffled labels gains half as much" in fusion(shuffled=0.04)
+
+
+def test_the_audits_gravest_findings_come_first():
+    rows = [
+        {"corpus": "a", "item": "1.wav", "finding": "clipping", "kind": "suspect"},
+        {"corpus": "b", "item": "", "finding": "below_chance", "kind": "suspect"},
+        {"corpus": "a", "item": "2.wav", "finding": "silent", "kind": "unusable"},
+    ]
+    inverted, unusable, mild = audit_findings(Outcome({"audit": pd.DataFrame(rows)}, {}))
+    assert inverted.endswith("inverted (`below_chance`): `b`.")
+    assert "`a` (1 item)" in unusable and "clipping" in mild
+
+
+def test_the_summary_warns_of_inverted_labels_and_counts_what_was_left_out(tmp_path):
+    study = Study(
+        tmp_path,
+        {"a": 8, "b": 8, "c": 8},
+        {"paper": AROUSAL},
+        lambda *key: 0.1 if "c" in key else 0.9,
+    )
+    study.options = {"a": {"exclude": {"speaker": "000"}}}
+    summary = " ".join(study.report().with_name("summary.txt").read_text().split())
+    assert "labels may be inverted (below_chance)" in summary
+    assert "left out: 24 by the config's choice. That leaves 552 items" in summary
+    assert summary.index("below_chance") < summary.index("Headline scores")
