@@ -6,6 +6,7 @@ experiments:
     ridge:
       penalties: [0.0003, 0.001, 0.003]
     svm: {c: 0.05}
+    column: null
     task: classification
     normalisation: corpus
     selector: prototypicality
@@ -25,6 +26,11 @@ experiments:
     seeds: null
     percents: [25, 50, 75, 100]
     adaptation: none
+    conditions: []
+    shots: []
+    draws: 5
+    compare_layers: false
+    descriptors: false
     advice: false
     predictions: null
     test_audio_used: null

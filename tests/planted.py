@@ -1,7 +1,8 @@
-"""Corpora without audio, with arousal and valence planted in their features."""
+"""Corpora with arousal and valence planted in their features, or as tones in their audio."""
 
 import numpy as np
 import pandas as pd
+import soundfile
 
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.cross_corpus.splits import given_split
@@ -89,3 +90,19 @@ def fit_heads(sources, percent=100, classes=(), **settings):
     goals = [Goal(one, tuple(CLASSES.get(one, classes))) for one in given.dimensions]
     heads = Training(sources, given.fitting, seed=0).heads(goals, percent)
     return {head.goal.dimension: head for head in heads}
+
+
+def hummed_corpus(folder):
+    """Arousal is a tone at 6 kHz, which no telephone passes, and valence one at 1 kHz."""
+    folder.mkdir(parents=True)
+    random, time, rows = generator(0, folder.name), np.arange(4000) / 16_000, []
+    for number in range(48):
+        high, positive = divmod(number % 4, 2)
+        levels = np.array([0.1, 0.03 * high, 0.2 * positive]) * random.uniform(0.8, 1.2, 3)
+        sound = levels @ np.sin(2 * np.pi * np.outer([450, 6000, 1000], time))
+        sound *= np.hanning(len(time))
+        soundfile.write(folder / f"{number}.wav", sound + random.normal(0, 3e-3, 4000), 16_000)
+        rows.append((f"{number}.wav", f"s{number // 8}", 2 + 3 * high, 2 + 3 * positive))
+    sheet = pd.DataFrame(rows, columns=["file", "speaker", "arousal", "valence"])
+    sheet.to_csv(folder / "labels.csv", index=False)
+    return {"sheet": f"{folder.name}/labels.csv"}

@@ -10,10 +10,12 @@ import pytest
 
 from crossemo.methods import REGISTRIES
 from crossemo.tasks import TASKS
-from planted import planted, planted_study, write_planted
+from harness import Study
+from planted import FEATURES, hummed_corpus, planted, planted_study, write_planted
 
 # What a method needs beside its name, by task.
 SETTINGS = {
+    "column": {task: {"column": "fold"} for task in TASKS},
     "estimator": {
         "classification": {
             "estimator": "sklearn.linear_model.LogisticRegression",
@@ -49,14 +51,35 @@ EXPERIMENTS = {
 }
 
 
+VARIANTS = {
+    f"{kind}-{task}-{protocol}": {"task": task, "percents": [75]} | own | keys
+    for kind, own in {
+        "shots": {"shots": [3], "draws": 2},
+        "layers": {"compare_layers": True},
+    }.items()
+    for task in TASKS
+    for protocol, keys in PROTOCOLS.items()
+    if kind == "layers" or protocol == "across"
+}
+
+
+def in_layers(name):
+    sheet, features = planted(name, **PLANTING)
+    return sheet, features.rename(columns={f: f"layer{n % 2}_{f}" for n, f in enumerate(FEATURES)})
+
+
 def predictions(study, name):
     files = sorted((study.folder / "results/predictions" / name).rglob("*.parquet"))
-    return pd.concat([pd.read_parquet(file).assign(train=file.parent.name) for file in files])
+    return pd.concat(
+        [pd.read_parquet(file).assign(train=str(file.relative_to(study.folder))) for file in files]
+    )
 
 
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
-    study = planted_study(tmp_path_factory.mktemp("contract"), planting=PLANTING, **EXPERIMENTS)
+    study = planted_study(tmp_path_factory.mktemp("contract"), **EXPERIMENTS, **VARIANTS)
+    for name in "abc":
+        write_planted(study.folder, name, *in_layers(name))
     study.make("predictions")
     return study
 
@@ -66,7 +89,7 @@ def changed(study, folder, change):
     other = study.copy(folder)
     shutil.rmtree(folder / "results")
     for name in "abc":
-        write_planted(folder, name, *change(name, *planted(name, **PLANTING)))
+        write_planted(folder, name, *change(name, *in_layers(name)))
     other.make("predictions")
     return other
 
@@ -100,33 +123,56 @@ def renamed(study, tmp_path_factory):
 def reported(study, tmp_path_factory):
     other = study.copy(tmp_path_factory.mktemp("reported") / "study")
     other.config["experiments"] = {
-        n: e for n, e in other.config["experiments"].items() if "across" in n
+        n: e for n, e in other.config["experiments"].items() if "across" in n and n in EXPERIMENTS
     }
     other.make()
     return other
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", EXPERIMENTS | VARIANTS)
 def test_no_test_label_reaches_a_prediction(study, scrambled, name):
     before, after = predictions(study, name), predictions(scrambled, name)
-    unseen = (
-        before["item"].str[1:].astype(int) // 20 % 3 == 2
-        if "folds" in name
-        else before["item"].notna()
-    )
+    speakers, unseen = before["item"].str[1:].astype(int) // 20, before["item"].notna()
+    if "folds" in name:
+        unseen = speakers % 3 == 2
+    elif "shots" in name:
+        unseen = (speakers == 5) | before["shots"].isna()
     pd.testing.assert_frame_equal(before[unseen], after[unseen])
-    # The other folds train on the scrambled labels, which shows that they were changed.
-    assert before.equals(after) == ("folds" not in name)
+    # Other folds and halves train on the scrambled labels, which shows that they were changed.
+    assert before.equals(after) == unseen.all()
 
 
-@pytest.mark.parametrize("name", EXPERIMENTS)
+@pytest.mark.parametrize("name", EXPERIMENTS | VARIANTS)
 def test_the_order_and_names_of_files_change_no_prediction(study, renamed, name):
     before = predictions(study, name)
     before["item"] = before["item"].map(new_name)
     before, after = (
-        one.set_index(["train", "item"]).sort_index()
+        one.set_index(["train", "dimension", "seed", *{"layer"} & set(one), "item"]).sort_index()
         for one in (before, predictions(renamed, name))
     )
+    pd.testing.assert_frame_equal(before, after)
+
+
+def test_neither_labels_nor_names_of_files_reach_a_prediction_under_a_condition(tmp_path):
+    keys = {"features": "is09", "train": ["a"], "test": ["b"], "percents": [100]}
+    keys |= {"dimensions": ["valence"], "conditions": [{"noise": 0, "reverb": 0.1}]}
+    corpora = {name: hummed_corpus(tmp_path / name) for name in "ab"}
+    study = Study(tmp_path, {"corpora": corpora, "experiments": {"one": keys}})
+    study.make("predictions")
+    before, sheet = predictions(study, "one"), pd.read_csv(tmp_path / "b/labels.csv")
+    names = {file: f"{100 - row}.wav" for row, file in enumerate(sheet["file"])}
+    for old, new in names.items():
+        (tmp_path / "b" / old).rename(tmp_path / "b" / new)
+    sheet = sheet.assign(file=list(names.values()), valence=np.roll(sheet["valence"], 1))
+    sheet.to_csv(tmp_path / "b/labels.csv", index=False)
+    for folder in ("cache", "results"):
+        shutil.rmtree(tmp_path / folder)
+    study.make("predictions")
+    before, after = (
+        one.set_index(["train", "item"]).sort_index()
+        for one in (before.replace({"item": names}), predictions(study, "one"))
+    )
+    assert before["condition"].count() == len(sheet)
     pd.testing.assert_frame_equal(before, after)
 
 

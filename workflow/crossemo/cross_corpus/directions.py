@@ -16,6 +16,11 @@ class Direction(NamedTuple):
     test: str
     corpora: tuple[str, ...]
 
+    @property
+    def sides(self) -> list[tuple[str, ...]]:
+        """The corpora behind each of its models."""
+        return [(one,) for one in self.corpora] if self.training == VOTE else [self.corpora]
+
 
 def with_sides(given: CrossCorpusSettings, everything: Collection[str]) -> CrossCorpusSettings:
     """Fill in `corpora`, the side that was left out, and the kind of training that they imply."""

@@ -1,7 +1,7 @@
 """All the heads of one training side, by seed, fold, share and dimension, and their folder."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from crossemo.cross_corpus.fitting import Fitting
+from crossemo.cross_corpus.lessons import Lesson, Variant
+from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.cross_corpus.splits import folds_of
 from crossemo.cross_corpus.training import Source, Training
+from crossemo.cross_corpus.variants import KINDS
 from crossemo.recogniser.heads import Head, read_head, write_heads
 from crossemo.scoring.systems import FULL_SHARE
 from crossemo.settings import Settings
@@ -31,6 +34,20 @@ class Side(Settings):
     split: str | None
     # Set for the cross-validation of one corpus.
     folds: int | str | None
+    variant: Variant | None = None
+
+
+def side_of(settings: CrossCorpusSettings, seed: int, folds: bool, variant: Variant | None) -> Side:
+    # Where no selector runs, experiments that differ only in theirs share their models.
+    selects = settings.percents != [FULL_SHARE]
+    return Side(
+        fitting=settings.fitting if selects else settings.fitting.without_selector(),
+        percents=settings.percents,
+        seeds=settings.seeds or [seed],
+        split=settings.split,
+        folds=settings.folds if folds else None,
+        variant=variant,
+    )
 
 
 class Fit(NamedTuple):
@@ -39,6 +56,8 @@ class Fit(NamedTuple):
     seed: int
     split: int
     percent: int
+    level: str
+    layer: str
     head: Head
 
 
@@ -53,47 +72,55 @@ def train_side(
     side: Side,
     sources: Sequence[Source],
     goals: Sequence[Goal],
-    target: np.ndarray | None = None,
+    target: Source | None = None,
 ) -> None:
-    """The one path by which every protocol fits its models."""
-    roster = {
-        name: np.concatenate([one.labels[name] for one in sources]) for name in ("item", "speaker")
-    }
-    roster["corpus"] = np.repeat(
-        [one.name for one in sources], [len(one.split.train) for one in sources]
-    )
-    looks = side.fitting.methods["selector"].uses_test_audio and min(side.percents) < FULL_SHARE
-    fits = []
-    for split, (seed, parts) in enumerate(_splits(side, sources)):
-        roster[f"heard {split}"] = np.concatenate(
-            [one.split.train | one.split.dev for one in parts]
-        )
-        if side.folds:
-            roster[f"tested {split}"] = parts[0].split.test
-            target = target_sample(parts[0]) if looks else None
-        training = Training(parts, side.fitting, seed, target)
-        for percent in side.percents:
-            fits += [Fit(seed, split, percent, head) for head in training.heads(goals, percent)]
+    """The one path by which every protocol and every variant fits its models.
+
+    `target` is the test corpus, for a selector or a variant that declares its use.
+    """
+    lessons: Iterable[Lesson] = _lessons(side, sources, goals, target)
+    if side.variant and (vary := KINDS[side.variant.kind].lessons):
+        lessons = vary(side.variant, list(lessons), target)
+    fits, roster = [], {}
+    for split, lesson in enumerate(lessons):
+        parts = lesson.training.sources
+        roster[f"heard {split}"] = np.concatenate([p.split.train | p.split.dev for p in parts])
+        if lesson.tested is not None:
+            others = sum(len(one.split.train) for one in parts[:-1])
+            roster[f"tested {split}"] = np.pad(lesson.tested, (others, 0))
+        for percent in lesson.percents:
+            place = lesson.seed, split, percent, lesson.level, lesson.layer
+            fits += [Fit(*place, head) for head in lesson.training.heads(lesson.goals, percent)]
+    roster |= {n: np.concatenate([one.labels[n] for one in parts]) for n in ("item", "speaker")}
+    roster["corpus"] = np.repeat([one.name for one in parts], [len(p.split.train) for p in parts])
     facts = write_heads(folder, {str(number): fit.head for number, fit in enumerate(fits)})
     # Heads that were one problem share their predictor, and so their outputs, once read too.
     shared = [
         n > 0 and fit.head.predictor is fits[n - 1].head.predictor for n, fit in enumerate(fits)
     ]
     index = [
-        [*fit[:3], one, same] for fit, one, same in zip(fits, facts.values(), shared, strict=True)
+        [*fit[:-1], one, same] for fit, one, same in zip(fits, facts.values(), shared, strict=True)
     ]
     (folder / INDEX).write_text(json.dumps(index))
     write_columns(folder / ROSTER, roster)
 
 
-def _splits(side: Side, sources: Sequence[Source]) -> Iterator[tuple[int, Sequence[Source]]]:
+def _lessons(
+    side: Side, sources: Sequence[Source], goals: Sequence[Goal], target: Source | None
+) -> Iterator[Lesson]:
+    looks = side.fitting.methods["selector"].uses_test_audio and min(side.percents) < FULL_SHARE
+
+    def lesson(seed: int, parts: Sequence[Source], test: Source | None) -> Lesson:
+        sample = target_sample(test) if looks and test else None
+        return Lesson(seed, Training(parts, side.fitting, seed, sample), goals, side.percents)
+
     for seed in side.seeds:
         if side.folds is None:
-            yield seed, sources
-        else:
-            [one] = sources
-            for split in folds_of(one.name, one.labels, side.folds, seed):
-                yield seed, [replace(one, split=split)]
+            yield lesson(seed, sources, target)
+            continue
+        for split in folds_of(sources[0].name, sources[0].labels, side.folds, seed):
+            fold = replace(sources[0], split=split)
+            yield lesson(seed, [fold], fold)._replace(tested=split.test)
 
 
 @dataclass(frozen=True)
@@ -110,7 +137,7 @@ class Fits:
         ):
             read = read_head(self.folder, str(number), facts, trust=None)
             head = replace(read, predictor=head.predictor) if head and same else read
-            yield Fit(place[0], place[1], place[2], head)
+            yield Fit._make([*place, head])
 
     def roster(self) -> Columns:
         return read_columns(self.folder / ROSTER)

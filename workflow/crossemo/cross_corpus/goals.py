@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
+from crossemo.corpora.sources import about_corpus
 from crossemo.cross_corpus.directions import directions
 from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.cross_corpus.splits import folds_of, given_split
+from crossemo.cross_corpus.shots import check_halves, classes_in, too_few_error
+from crossemo.cross_corpus.splits import column_key, folds_of, given_split
+from crossemo.cross_corpus.variants import uses_target_labels, variants_of
 from crossemo.dimensions import CLASSES, EMOTION
 from crossemo.errors import InputError, unknown
+from crossemo.methods.selectors.by_column import numbers_in
 from crossemo.scoring.systems import WITHIN
 from crossemo.tasks import CLASSIFICATION, TASKS, Goal
 
@@ -32,6 +36,10 @@ def goals_of(settings: CrossCorpusSettings, labels: Labels) -> list[Goal]:
         goals.append(Goal(dimension, tuple(classes)))
     for goal in goals:
         _check_sides(settings, goal, labels)
+        _check_shots(settings, goal, labels)
+    for corpus in settings.train_side if (column := settings.ranking_column) else ():
+        with about_corpus(corpus):
+            numbers_in(column, labels[corpus][column_key(column)])
     return goals
 
 
@@ -77,6 +85,19 @@ def _check_sides(settings: CrossCorpusSettings, goal: Goal, labels: Labels) -> N
                 f"no training item of {', '.join(corpora)} has the {goal.dimension} {absent[0]!r};"
                 " change `classes`, or train on other corpora too"
             )
+
+
+def _check_shots(settings: CrossCorpusSettings, goal: Goal, labels: Labels) -> None:
+    """The draws themselves find a half that is smaller than an even split would make it."""
+    for variant, own in variants_of(settings):
+        for corpus in sorted({one.test for one in own}) if uses_target_labels(variant) else ():
+            known = labels[corpus]
+            tested = given_split(corpus, known, settings.split).test
+            check_halves(corpus, np.asarray(known["group"], object)[tested])
+            targets, count = TASKS[settings.task].targets(goal, known), int(variant.level)
+            for name, rows in classes_in(goal, targets, tested).items():
+                if rows.sum() // 2 < count:
+                    raise too_few_error(corpus, name, rows.sum() // 2, count)
 
 
 def _check_varies(

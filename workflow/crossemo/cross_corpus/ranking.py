@@ -1,7 +1,8 @@
 """How prototypical a corpus and each of its items are, for the paper's Figure 1."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,8 +14,19 @@ from crossemo.methods.selectors.prototypicality import (
     instance_prototypicality,
     noise_distance,
 )
-from crossemo.storage import write_columns
+from crossemo.storage import Columns, read_columns, read_settings, write_columns
 from crossemo.tasks import CLASSIFICATION, Goal
+
+
+class Ranking(NamedTuple):
+    """A corpus's items with their distances, and per dimension its counts and centre distances."""
+
+    items: Columns
+    summary: Mapping[str, Any]
+
+
+def read_ranking(path: Path) -> Ranking:
+    return Ranking(read_columns(path), read_settings(path))
 
 
 def write_ranking(path: Path, source: Source, goals: Sequence[Goal]) -> None:

@@ -2,8 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from crossemo.audio.conditions import MOST_CONDITIONS, Condition, as_listed
 from crossemo.corpora.emotions import category
 from crossemo.cross_corpus.fitting import Fitting, among, one_of
 from crossemo.cross_corpus.presets import PRESETS
@@ -15,7 +16,8 @@ from crossemo.settings import Name
 from crossemo.tasks import CLASSIFICATION, TASKS
 
 Percent = Annotated[int, Field(ge=1, le=100)]
-MOST_SEEDS = 100
+MOST_SEEDS, MOST_SHOTS = 100, 20
+USUAL_DRAWS = 5
 # All that somebody else's predictions need: nothing is trained for them.
 GO_WITH_PREDICTIONS = {
     *("study", "task", "corpora", "test", "split", "dimensions", "classes"),
@@ -42,6 +44,13 @@ class CrossCorpusSettings(Fitting):
     )
     percents: list[Percent] = Field(default=[25, 50, 75, 100], min_length=1)
     adaptation: Annotated[str, among(ADAPTATIONS)] = one_of(ADAPTATIONS, "none")
+    conditions: Annotated[
+        list[Condition], BeforeValidator(as_listed, json_schema_input_type=list[Condition | str])
+    ] = Field(default=[], max_length=MOST_CONDITIONS)
+    shots: list[Annotated[int, Field(ge=0)]] = Field(default=[], max_length=MOST_SHOTS)
+    draws: int = Field(default=USUAL_DRAWS, ge=1, le=MOST_SEEDS)
+    compare_layers: bool = False
+    descriptors: bool = False
     advice: bool = False
     predictions: str | None = None
     test_audio_used: bool | None = None
@@ -71,11 +80,24 @@ class CrossCorpusSettings(Fitting):
         return names and [category(name) for name in names]
 
     @field_validator(
-        "corpora", "train", "test", "dimensions", "classes", "percents", "training", "seeds"
+        "corpora",
+        "train",
+        "test",
+        "dimensions",
+        "classes",
+        "percents",
+        "training",
+        "seeds",
+        "shots",
     )
     @classmethod
     def _in_order_and_once(cls, values: list | None) -> list | None:
         return values and sorted(set(values))
+
+    @field_validator("conditions")
+    @classmethod
+    def _each_once(cls, conditions: list[Condition]) -> list[Condition]:
+        return list({one.name: one for one in conditions}.values())
 
     @field_validator("folds")
     @classmethod
@@ -101,6 +123,8 @@ class CrossCorpusSettings(Fitting):
             and WITHIN not in self.training,
             "`split` and `folds` both say what is tested; give one of them": self.split
             and self.folds != 5,
+            "`draws` has no effect without `shots` above 0": self.draws != USUAL_DRAWS
+            and not any(self.shots),
             "`advice` needs classes, and every corpus on both sides": self.advice
             and (self.task != CLASSIFICATION.name or self.train or self.test or self.split),
             "`test_audio_used` describes `predictions`; of crossemo's own models it is known": (
@@ -132,9 +156,13 @@ class CrossCorpusSettings(Fitting):
         return Fitting.model_construct(**{key: getattr(self, key) for key in Fitting.model_fields})
 
     @property
-    def columns(self) -> list[str]:
-        """The further columns that the experiment reads from its corpora."""
+    def ranking_column(self) -> str:
         selector = self.methods.get("selector")
+        return next(iter(selector.columns(self.settings_of(selector))), "") if selector else ""
+
+    def columns(self, corpus: str) -> list[str]:
+        """The further columns that it reads. A corpus that is only tested is not selected from."""
+        selector = self.methods.get("selector") if corpus in self.train_side else None
         ranked_by = selector.columns(self.settings_of(selector)) if selector else ()
         return [one for one in (self.split, self.folds, *ranked_by) if isinstance(one, str)]
 

@@ -64,20 +64,20 @@ def folds_of(corpus: str, roster: Roster, folds: int | str, seed: int) -> Iterat
                 " goes under `split`"
             )
     else:
-        assigned = _drawn(corpus, np.asarray(roster["group"], object), folds, seed)
-        names = sorted(set(assigned))
+        groups = np.asarray(roster["group"], object)
+        assigned = drawn_folds(groups, folds, generator(seed, "folds"))
+        if len(names := sorted(set(assigned))) < 2:
+            raise InputError(f"corpus {corpus!r} has one speaker or group, and `within` needs two")
     for name in names:
         test = assigned == name
         yield Split(~test, np.zeros_like(test), test)
 
 
-def _drawn(corpus: str, groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
+def drawn_folds(groups: np.ndarray, folds: int, random: np.random.Generator) -> np.ndarray:
     """Groups in a seeded order, each into the fold that is smallest so far."""
     _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    if len(sizes) < 2:
-        raise InputError(f"corpus {corpus!r} has one speaker or group, and `within` needs two")
     filled, fold_of = np.zeros(min(folds, len(sizes))), np.empty(len(sizes), int)
-    for group in generator(seed, "folds").permutation(len(sizes)):
+    for group in random.permutation(len(sizes)):
         fold_of[group] = filled.argmin()
         filled[fold_of[group]] += sizes[group]
     return np.asarray(fold_of[places])

@@ -34,15 +34,21 @@ class Source:
     matrix: Path
     labels: Columns
     split: Split
+    # The matrix's columns that are read, if not all.
+    columns: np.ndarray | None = None
+    # Whether a share under 100 % leaves some of its rows out.
+    selects: bool = True
 
     def recordings(self) -> Recordings:
         """Mapped anew each time, so that a pool holds one corpus's file in memory at once."""
-        return Recordings(read_matrix(self.matrix).values, self.labels["speaker"])
+        values = read_matrix(self.matrix).values
+        values = values if self.columns is None else values.take(self.columns, axis=1)
+        return Recordings(values, self.labels["speaker"])
 
     @cached_property
     def moments(self) -> Moments:
         """Of the rows that train."""
-        values = read_matrix(self.matrix).values
+        values = self.recordings().values
         return Moments.of(values if self.split.train.all() else values[self.split.train])
 
     def normalised(self, rows: np.ndarray) -> np.ndarray:
@@ -63,9 +69,7 @@ class Training:
         learner = self.fitting.methods["learner"]
         settings, fits = self.fitting.settings_of(learner), dict[bytes, Fitted]()
         for goal in goals:
-            own = [self._targets(goal, source) for source in self.sources]
-            kept = [self._kept(goal, *one, percent) for one in zip(self.sources, own, strict=True)]
-            self._check(goal, _taken(own, kept))
+            kept, own = self._labelled(goal, percent)
             targets, quadrants = self._quadrants(goal, own)
             # On all items, the quadrants of arousal and of valence are one problem.
             problem = np.concatenate([*kept, *targets]).tobytes()
@@ -76,6 +80,19 @@ class Training:
             owners = _taken(own, kept)[first_of_each].astype(int).tolist() if goal.classes else []
             steps = [*self._selection(percent), learner.step(settings), Step(remark), *quadrants]
             yield Head(goal, owners, predictor, self._moments, chosen, tuple(steps))
+
+    def examples(self, goal: Goal, percent: int) -> Examples:
+        return self._examples(*self._labelled(goal, percent))
+
+    def on(self, sources: Sequence[Source]) -> "Training":
+        return Training(sources, self.fitting, self.seed, self.target)
+
+    def _labelled(self, goal: Goal, percent: int) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """Of each source, the rows that train and the targets of all its rows."""
+        own = [self._targets(goal, source) for source in self.sources]
+        kept = [self._kept(goal, *one, percent) for one in zip(self.sources, own, strict=True)]
+        self._check(goal, _taken(own, kept))
+        return kept, own
 
     @cached_property
     def _moments(self) -> Moments:
@@ -100,7 +117,7 @@ class Training:
     def _kept(self, goal: Goal, source: Source, targets: np.ndarray, percent: int) -> np.ndarray:
         """The rows of a corpus that the share keeps, class by class."""
         rows = np.flatnonzero(source.split.train & ~np.isnan(targets))
-        if percent == FULL_SHARE or not len(rows):
+        if percent == FULL_SHARE or not (source.selects and len(rows)):
             return rows
         selector = self.fitting.methods["selector"]
         settings = self.fitting.settings_of(selector)

@@ -92,7 +92,7 @@ class FeatureCache:
                 reported = time.monotonic()
 
         with audio.only(lacking).unchanged() as clips:
-            matrix = self.extractor.extract(clips, report)
+            matrix = self.extractor.extract(clips, audio.keys, report)
         precision = self.extractor.call("precision_used")
         self.add(blocks_of(matrix, audio.keys), matrix.names, [precision] if precision else [])
         logger.debug("extracted %d clips", len(lacking))

@@ -4,13 +4,14 @@ import importlib
 import json
 import tempfile
 import wave
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from crossemo.audio.clips import Clips, Span
+from crossemo.audio.conditions import Degradation
 from crossemo.provenance import digest, provenance
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ class Extractor(NamedTuple):
     code: str
     # How far two machines' values may differ, as a share of their size.
     tolerance: float
+    # What happens to the audio first.
+    degradation: Degradation | None = None
 
     @classmethod
     def of(cls, feature_set: "ExtractedSet") -> "Extractor":
@@ -46,8 +49,20 @@ class Extractor(NamedTuple):
         code = provenance(module, "crossemo.audio.decode", libraries=feature_set.libraries)
         return cls(module, settings, definition, digest(json.dumps(code)), feature_set.tolerance)
 
-    def extract(self, clips: Clips, on_item: Callable[[str], None] = lambda item: None) -> "Matrix":
-        """The features of the usable clips. The audit reports the others."""
+    def under(self, degradation: Degradation) -> "Extractor":
+        return self._replace(
+            definition=digest(json.dumps([self.definition, degradation.definition])),
+            code=digest(json.dumps([self.code, provenance("crossemo.audio.degrading")])),
+            degradation=degradation,
+        )
+
+    def extract(
+        self,
+        clips: Clips,
+        keys: Mapping[str, str] = {},
+        on_item: Callable[[str], None] = lambda item: None,
+    ) -> "Matrix":
+        """The features of the usable clips. `keys` name their content, to seed a degradation."""
         from crossemo.audio.decode import Unusable, read_items
 
         def signals() -> Iterator[tuple[str, list[np.ndarray]]]:
@@ -56,7 +71,12 @@ class Extractor(NamedTuple):
                 if not isinstance(utterances, Unusable):
                     yield item, utterances
 
-        matrix: Matrix = importlib.import_module(self.module).extract(self.settings, signals())
+        heard = signals()
+        if self.degradation:
+            from crossemo.audio.degrading import degraded
+
+            heard = degraded(heard, keys, self.degradation)
+        matrix: Matrix = importlib.import_module(self.module).extract(self.settings, heard)
         return matrix
 
     def call(self, function: str) -> Any:
@@ -68,7 +88,7 @@ class Extractor(NamedTuple):
         """Some features of a fixed stereo sound, which passes through decoding as a clip does."""
         with tempfile.TemporaryDirectory(prefix="crossemo-") as folder:
             _write_probe(file := Path(folder, "probe.wav"))
-            values = self.extract({"probe": [Span(str(file))]}).values.ravel()
+            values = self.extract({"probe": [Span(str(file))]}, {"probe": "0"}).values.ravel()
         # Steps of the golden ratio fall into no rhythm with a set's columns.
         places = (np.arange(PROBE_VALUES) * 0.6180339887 % 1 * len(values)).astype(int)
         return [float(f"{one:.7g}") for one in np.nan_to_num(values[np.unique(places)])]

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from crossemo.cross_corpus.directions import directions
 from crossemo.fusion.systems import SYSTEMS
 from crossemo.planning.jobs import Input, Job
 from crossemo.planning.results import AUDIT_SUMMARY, REPORT, SUMMARY, features_path
 from crossemo.planning.study import Experiment, Study
+from crossemo.planning.variants import systems_of
 from crossemo.scripts import (
     adopt_features,
     build_model,
@@ -65,7 +65,7 @@ def plan_outputs(study: Study) -> Outputs:
     for experiment in study.experiments:
         with study.planning(experiment.name):
             for corpus in experiment.corpora if experiment.features else ():
-                job = merge_features.plan(study, experiment.features, corpus)
+                job = merge_features.plan(study, experiment.features, corpus, None)
                 outputs.add(
                     features_path(experiment.features, corpus),
                     job,
@@ -87,9 +87,10 @@ def adoptions(study: Study) -> list[Job]:
 
 def _add_cross_corpus(outputs: Outputs, study: Study, experiment: Experiment) -> None:
     name = experiment.name
-    for direction in directions(experiment.settings):
-        made = score_pairs.predictions_of(study, experiment, direction)
-        path = f"predictions/{name}/{direction.train}/{direction.test}.parquet"
+    for own, direction in systems_of(study, experiment):
+        made, variant = score_pairs.predictions_of(study, own, direction), own.variant
+        path = f"predictions/{name}/{direction.train}/{direction.test}"
+        path += f"/{variant.file}.parquet" if variant else ".parquet"
         outputs.add(path, made.job, made.path.name, "predictions")
     for dimension in experiment.settings.dimensions if experiment.features else ():
         outputs.add(

@@ -13,7 +13,9 @@ import platformdirs
 from crossemo.config import Config
 from crossemo.cross_corpus.directions import with_sides
 from crossemo.cross_corpus.goals import is_labelled, unlabelled
+from crossemo.cross_corpus.lessons import Variant
 from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.cross_corpus.variants import check_variants
 from crossemo.digests import FileFacts
 from crossemo.errors import InputError
 from crossemo.features.file_settings import FileSet
@@ -36,6 +38,7 @@ class Experiment(Generic[S]):
     settings: S
     # The name of its feature set; empty for somebody else's predictions.
     features: str
+    variant: Variant | None = None
 
     @property
     def corpora(self) -> list[str]:
@@ -107,11 +110,13 @@ def open_study(config: Config, cores: int | None) -> Study:
                 if not given.predictions:
                     features, feature_set = config.feature_set(given.features)
                     study.feature_sets[features] = feature_set
+                    check_variants(settings, feature_set)
                 study.cross_corpus[name] = Experiment(name, settings, features)
         used.update(corpora)
     for name in sorted(used):
         own = [one for one in study.experiments if name in one.corpora]
-        columns = sorted({column for one in own for column in getattr(one.settings, "columns", ())})
+        crossing = [one.settings for one in study.cross_corpus.values() if one in own]
+        columns = sorted({column for one in crossing for column in one.columns(name)})
         sets = [study.feature_sets[one.features] for one in own if one.features]
         needs_audio = not own or not all(isinstance(one, FileSet) for one in sets)
         study.corpora[name] = find_corpus(name, config, columns, needs_audio, study.files)

@@ -6,11 +6,22 @@ from typing import Any
 from crossemo.scoring.cells import Cell, split
 
 
-def account_of(cells: Sequence[Cell]) -> dict[str, Any]:
+def accounts_of(cells: Sequence[Cell]) -> dict[str, dict[str, Any]]:
+    """By experiment."""
+    return {
+        name: _account([c for c in own if not c.variant], [c for c in own if c.variant])
+        for name, own in split(cells, "experiment").items()
+    }
+
+
+def _account(cells: Sequence[Cell], varied: Sequence[Cell]) -> dict[str, Any]:
     # The smallest share comes first, as it has the selector's step in its place.
     steps = dict.fromkeys(
         step for cell in sorted(cells, key=lambda c: c.percent) for step in cell.steps
     )
+    # What a variant's own steps use says nothing of the experiment's other scores.
+    further = (step for cell in varied for step in cell.steps if step not in steps)
+    steps |= dict.fromkeys([step._replace(uses_test_audio=False) for step in further])
     return {
         "task": cells[0].task.name,
         "steps": [step._asdict() for step in steps if step.sentence],

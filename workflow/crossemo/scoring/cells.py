@@ -38,6 +38,9 @@ class Block(NamedTuple):
     seed: int
     answers: Answers
     steps: tuple[Step, ...]
+    # Of a variant, with the one layer that each of its models read, if they did.
+    level: str = ""
+    layers: tuple[str, ...] = ()
 
 
 class Predictions(NamedTuple):
@@ -45,6 +48,8 @@ class Predictions(NamedTuple):
 
     blocks: list[Block]
     familiar: list[str]
+    # Its kind, if the system is a variant of the headline.
+    variant: str = ""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,6 +79,9 @@ class Cell(Pair):
     outside: int
     familiar: int
     steps: tuple[Step, ...]
+    variant: str = ""
+    level: str = ""
+    layers: tuple[str, ...] = ()
 
     @property
     def dimension(self) -> str:
@@ -114,7 +122,9 @@ class Cell(Pair):
 def score_pair(pair: Pair, predictions: Predictions, truth: Truth) -> Iterator[Cell]:
     """A cell per dimension and share, without the items whose audio the model was trained on."""
     groups, size = truth.groups
-    for (goal, percent), blocks in split(predictions.blocks, "goal", "percent").items():
+    for (goal, percent, level), blocks in split(
+        predictions.blocks, "goal", "percent", "level"
+    ).items():
         task, samples, leaks = task_of(goal), {}, 0
         targets = task.targets(goal, truth.labels)
         for block in blocks:
@@ -141,6 +151,9 @@ def score_pair(pair: Pair, predictions: Predictions, truth: Truth) -> Iterator[C
             outside=int((~known).sum()),
             familiar=len(predictions.familiar),
             steps=tuple(dict.fromkeys(step for block in blocks for step in block.steps)),
+            variant=predictions.variant,
+            level=level,
+            layers=tuple(layer for block in blocks for layer in block.layers),
         )
 
 
@@ -187,11 +200,17 @@ def by_seed(cells: Sequence[Cell]) -> dict[int, list[Cell]]:
 
 def spread_over_seeds(cells: Sequence[Cell]) -> float:
     """The standard deviation of the mean score. NaN with one seed."""
+    means = _means_by_seed(cells)
+    return stdev(means.values()) if means else math.nan
+
+
+def _means_by_seed(cells: Sequence[Cell]) -> dict[int, float]:
+    """Empty with one seed."""
     if max(len(cell.samples) for cell in cells) < 2:
-        return math.nan
-    scores = (by_test_corpus(part, attrgetter("resampled")) for part in by_seed(cells).values())
-    means = [fmean(one.value for one in part.values()) for part in scores if part]
-    return stdev(means) if len(means) > 1 else math.nan
+        return {}
+    scores = {n: by_test_corpus(own, attrgetter("resampled")) for n, own in by_seed(cells).items()}
+    means = {n: fmean(one.value for one in own.values()) for n, own in scores.items() if own}
+    return means if len(means) > 1 else {}
 
 
 def gain_of(cells: Sequence[Cell], baseline: Sequence[Cell]) -> tuple[Comparison, int] | None:
@@ -204,7 +223,10 @@ def gain_of(cells: Sequence[Cell], baseline: Sequence[Cell]) -> tuple[Comparison
         return Comparison(math.nan, note="no gain: the categories differ"), len(gains)
     if cells[0].split != baseline[0].split:
         return Comparison(math.nan, note="no gain: the test items differ"), len(gains)
-    return mean_gain(gains), len(gains)
+    a, b = (_means_by_seed([c for c in side if c.test in gains]) for side in (cells, baseline))
+    # The same seeds give the same folds and samples, so their runs are paired.
+    runs = [[a[n] - b[n] for n in a]] if a.keys() == b.keys() else [[*a.values()], [*b.values()]]
+    return mean_gain(gains, *runs), len(gains)
 
 
 def by_test_corpus(

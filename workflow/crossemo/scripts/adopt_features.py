@@ -47,23 +47,22 @@ class AdoptFeatures(Job):
         return False
 
 
-def plan_all(study: Study, features: str, corpus: str) -> list[Input]:
-    name = features_path(features, corpus)
-    if not (
-        stored := [
-            root / name
-            for root in (study.results, format_1_folder(study.results))
-            if (root / name).is_file()
-        ]
-    ):
+def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[Input]:
+    name, roots = (
+        features_path(cached.name, corpus),
+        (study.results, format_1_folder(study.results)),
+    )
+    stored = [root / name for root in roots if (root / name).is_file()]
+    # Only the features of clean audio lie there.
+    if not stored or cached.extractor.degradation:
         return []
     job = AdoptFeatures(
-        title=f"{features}.{corpus}",
+        title=f"{cached.name}.{corpus}",
         corpus=corpus,
-        features=load_extractor.cached(study, features),
+        features=cached,
         clips=read_corpus.clips(study, corpus),
         audio=inspect_audio.audio(study, corpus),
         stored=stored,
-        after=[load_extractor.loaded(study, features)],
+        after=[load_extractor.loaded(study, cached)],
     )
     return [study.add(job).file()]

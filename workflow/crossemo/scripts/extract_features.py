@@ -50,8 +50,8 @@ class ExtractFeatures(Job):
         return False
 
 
-def plan_all(study: Study, features: str, corpus: str) -> list[Input]:
-    cached, found = load_extractor.cached(study, features), study.corpora[corpus]
+def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[Input]:
+    features, found = cached.name, study.corpora[corpus]
     shards = _shard_count(study, features, corpus)
     seconds = [found.seconds / shards] * shards
     if found.listing:
@@ -63,10 +63,7 @@ def plan_all(study: Study, features: str, corpus: str) -> list[Input]:
         seconds = [sum(lacking.get(i, 0) for i in audio.shard(n, shards)) for n in range(shards)]
     if not any(seconds):
         return []
-    after = [
-        load_extractor.loaded(study, features),
-        *adopt_features.plan_all(study, features, corpus),
-    ]
+    after = [load_extractor.loaded(study, cached), *adopt_features.plan_all(study, cached, corpus)]
     jobs = (
         ExtractFeatures(
             title=f"{features}.{corpus}.{shard}",

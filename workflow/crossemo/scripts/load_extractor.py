@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
+from crossemo.audio.conditions import Degradation
 from crossemo.features.cache import FeatureCache
 from crossemo.features.extractor import Extractor
 from crossemo.features.file_settings import FileSet
@@ -48,15 +49,15 @@ class LoadExtractor(Job):
 
 
 @cache
-def cached(study: Study, features: str) -> Cached:
+def cached(study: Study, features: str, degradation: Degradation | None = None) -> Cached:
     feature_set = study.feature_sets[features]
     assert not isinstance(feature_set, FileSet)
     own = Extractor.of(feature_set)
+    own = own.under(degradation) if degradation else own
     return Cached(
         name=features, definition=own.definition, code=own.code, extractor=own, cache=study.cache
     )
 
 
-@cache
-def loaded(study: Study, features: str) -> Input:
-    return study.add(LoadExtractor(title=features, features=cached(study, features))).file()
+def loaded(study: Study, features: Cached) -> Input:
+    return study.add(LoadExtractor(title=features.name, features=features)).file()

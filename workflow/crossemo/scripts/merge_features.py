@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from crossemo.audio.conditions import Degradation
 from crossemo.audio.identity import KnownClips
 from crossemo.errors import InputError
 from crossemo.features.file_settings import FileSet
@@ -75,7 +76,7 @@ class MergeFeatures(Job):
 
 
 @cache
-def plan(study: Study, features: str, corpus: str) -> Job:
+def plan(study: Study, features: str, corpus: str, under: Degradation | None) -> Job:
     if isinstance(study.feature_sets[features], FileSet):
         return import_features.plan(study, features, corpus)
     if (listing := study.corpora[corpus].listing) and not listing.audio.clips:
@@ -85,16 +86,16 @@ def plan(study: Study, features: str, corpus: str) -> Job:
     job = MergeFeatures(
         title=f"{features}.{corpus}",
         corpus=corpus,
-        features=load_extractor.cached(study, features),
+        features=load_extractor.cached(study, features, under),
         clips=read_corpus.clips(study, corpus),
         audio=inspect_audio.audio(study, corpus),
     )
     job.settle(study.results)
     # Only a matrix that is yet to be made is worth a look into the cache.
-    shards = [] if job.is_done() else extract_features.plan_all(study, features, corpus)
+    shards = [] if job.is_done() else extract_features.plan_all(study, job.features, corpus)
     return study.add(job.model_copy(update={"after": shards}))
 
 
-def matrix(study: Study, features: str, corpus: str) -> Input:
+def matrix(study: Study, features: str, corpus: str, under: Degradation | None = None) -> Input:
     """The items' content decides the order of its rows, so no file's name can sway a fit."""
-    return plan(study, features, corpus).file(MATRIX)
+    return plan(study, features, corpus, under).file(MATRIX)

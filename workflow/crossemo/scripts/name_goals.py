@@ -49,7 +49,10 @@ def goals(study: Study, experiment: str) -> Input:
     known = {name: one.columns for name in corpora if (one := study.corpora[name].listing)}
     content = json.dumps(goals_of(settings, known)) if len(known) == len(corpora) else None
     labels = {
-        name: [read_corpus.labels(study, name), *read_corpus.columns(study, name, settings.columns)]
+        name: [
+            read_corpus.labels(study, name),
+            *read_corpus.columns(study, name, settings.columns(name)),
+        ]
         for name in corpora
     }
     return study.add(NameGoals(title=experiment, settings=settings, labels=labels)).file(

@@ -3,13 +3,15 @@
 from functools import cache
 from pathlib import Path
 
+from crossemo.cross_corpus.costs import lesson_count, predicting_cost
 from crossemo.cross_corpus.directions import Direction, directions
-from crossemo.cross_corpus.fits import Fits
+from crossemo.cross_corpus.lessons import Variant
+from crossemo.cross_corpus.variants import uses_target_labels
 from crossemo.methods import ADAPTATIONS, FILES, NORMALISATIONS
 from crossemo.planning.jobs import Input, Job, Needs
 from crossemo.planning.study import Experiment, Study
 from crossemo.recogniser.batch import Batch
-from crossemo.scoring.systems import VOTE, WITHIN
+from crossemo.scoring.systems import WITHIN
 from crossemo.scripts import find_copies, train_model
 
 
@@ -25,28 +27,30 @@ class PredictCorpus(Job):
     copies: Input
     # The corpora in which a speaker's id means the same person as in this one.
     kin: list[str]
+    variant: Variant | None
     heads: int
 
     def run(self, out: Path) -> None:
-        from crossemo.cross_corpus.prediction import TestCorpus, vote, write_predictions
+        from crossemo.cross_corpus.prediction import TestCorpus
 
         source = self.test.source(self.split)
-        speakers = source.labels["speaker"] if self.with_speakers else None
-        batch = Batch(source.recordings().values, speakers, self.normalisation, self.adaptation)
+        how = source.labels["speaker"] if self.with_speakers else None, self.normalisation
         twins = find_copies.read_twins(self.copies, source.name)
-        test = TestCorpus(source.name, batch, source.labels, source.split.test, twins, self.kin)
-        predict = cache(lambda folder: test.predict(Fits(folder)))
-        for train, folders in self.models.items():
-            write_predictions(
-                out / f"{train}.parquet", vote([predict(one.path) for one in folders])
-            )
+        test = TestCorpus(
+            source,
+            lambda values: Batch(values, *how, self.adaptation),
+            twins,
+            self.kin,
+            self.variant,
+        )
+        test.write(out, {train: [one.path for one in own] for train, own in self.models.items()})
 
     def needs(self, study: Study) -> Needs:
-        size = study.matrix_mb(self.features, self.test.corpus)
-        adapting = (
-            ADAPTATIONS[self.adaptation].seconds_per_item * study.corpora[self.test.corpus].items
+        items, size = (
+            study.corpora[self.test.corpus].items,
+            study.matrix_mb(self.features, self.test.corpus),
         )
-        return Needs(100 + 3 * size, 0.01 * size + self.heads * (2e-4 * size + adapting))
+        return Needs(*predicting_cost(self.heads, self.adaptation, items, size))
 
     def uses(self) -> list[Path]:
         return [FILES[NORMALISATIONS[self.normalisation]], FILES[ADAPTATIONS[self.adaptation]]]
@@ -57,11 +61,9 @@ def trained_for(
 ) -> list[train_model.TrainModel]:
     settings = experiment.settings
     folds = direction.training == WITHIN and not settings.split
-    target = direction.test if settings.selects_by_target and not folds else None
-    sides = (
-        [(one,) for one in direction.corpora] if direction.training == VOTE else [direction.corpora]
-    )
-    return [train_model.plan(study, experiment, side, folds, target) for side in sides]
+    looks = settings.selects_by_target or uses_target_labels(experiment.variant)
+    target = direction.test if looks and not folds else None
+    return [train_model.plan(study, experiment, side, folds, target) for side in direction.sides]
 
 
 @cache
@@ -77,12 +79,11 @@ def plan(
     own = [one for one in directions(settings) if one.test == test and only in (None, one.training)]
     trained = {one.train: trained_for(study, experiment, one) for one in own}
     sides = {job.folder: job.side for jobs in trained.values() for job in jobs}.values()
-    runs = sum(len(one.seeds) * (train_model.USUAL_FOLDS if one.folds else 1) for one in sides)
     return study.add(
         PredictCorpus(
             title=f"{experiment.features}.{test}",
             features=experiment.features,
-            test=train_model.unlabelled(study, experiment, test),
+            test=train_model.rows_of(study, experiment, test, labelled=False),
             split=settings.split,
             normalisation=settings.normalisation,
             adaptation=settings.adaptation,
@@ -90,6 +91,7 @@ def plan(
             models={train: [job.file() for job in jobs] for train, jobs in trained.items()},
             copies=find_copies.copies(study, experiment.features, *experiment.corpora),
             kin=[one for one in experiment.corpora if study.corpora[one].is_kin(corpus)],
-            heads=runs * len(settings.percents) * len(settings.dimensions),
+            variant=experiment.variant,
+            heads=sum(map(lesson_count, sides)) * len(settings.percents) * len(settings.dimensions),
         )
     )

@@ -6,11 +6,15 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
-from crossemo.cross_corpus.directions import Direction, directions
+from crossemo.cross_corpus.costs import block_count, scoring_cost
+from crossemo.cross_corpus.directions import Direction
+from crossemo.cross_corpus.ranking import read_ranking
 from crossemo.planning.jobs import Input, Job, Needs, Place, Spec
 from crossemo.planning.study import Experiment, Study
-from crossemo.scoring.account import account_of
-from crossemo.scoring.cells import Cell, Pair, score_pair, split
+from crossemo.planning.variants import systems_of
+from crossemo.scoring.account import accounts_of
+from crossemo.scoring.cells import Cell
+from crossemo.scoring.gathering import cells_in
 from crossemo.scoring.systems import EXTERNAL, SINGLE
 from crossemo.scoring.truth import Truth
 from crossemo.scripts import (
@@ -20,12 +24,11 @@ from crossemo.scripts import (
     read_corpus,
     train_model,
 )
-from crossemo.storage import read_columns, read_settings
+from crossemo.storage import read_columns
 from crossemo.tables import SCORE_TABLES, TABLES
 from crossemo.tables.paper import PUBLISHED
-from crossemo.tables.rows import About, Ranking, Scores
+from crossemo.tables.rows import About, Scores
 from crossemo.tables.table import Table
-from crossemo.tasks import TASKS
 
 ACCOUNTS = "accounts.json"
 
@@ -46,20 +49,17 @@ class Predicted(Spec):
     files: list[tuple[Direction, Input]]
 
     def cells(self, experiment: str, truths: dict[str, Truth]) -> Iterator[Cell]:
-        from crossemo.cross_corpus.prediction import read_predictions
-
-        for (training, train, test, corpora), file in self.files:
-            synthetic = any(truths[one].synthetic for one in (test, *corpora))
-            names = {"experiment": experiment, "training": training, "train": train, "test": test}
-            pair = Pair(**names, split=self.split, synthetic=synthetic)
-            yield from score_pair(pair, read_predictions(file.path), truths[test])
+        return cells_in(experiment, self.split, ((d, f.path) for d, f in self.files), truths)
 
 
 class ScorePairs(Job):
     corpora: dict[str, Labelled]
     experiments: dict[str, tuple[About, Predicted]]
-    # By experiment, each single training corpus's ranking.
-    rankings: dict[str, dict[str, Input]]
+    # Each with its experiment's name: variants' predictions, single corpora's rankings, and the
+    # features that a table describes.
+    varied: list[tuple[str, Predicted]]
+    rankings: list[tuple[str, str, Input]]
+    described: list[tuple[str, train_model.Rows]]
     tables: list[str]
     seed: int
     place: ClassVar[Place] = "node"
@@ -67,44 +67,33 @@ class ScorePairs(Job):
     def run(self, out: Path) -> None:
         from crossemo.cross_corpus.prediction import read_predictions
 
-        truths, own = (
-            {name: one.truth() for name, one in self.corpora.items()},
-            self.experiments.items(),
-        )
-        files = {
-            (name, d.train, d.test): file.path for name, (_, one) in own for d, file in one.files
-        }
+        truths = {name: one.truth() for name, one in self.corpora.items()}
+        own = [(name, one) for name, (_, one) in self.experiments.items()]
+        files = {(name, d.train, d.test): file.path for name, one in own for d, file in one.files}
         scores = Scores(
-            cells=[cell for name, (_, one) in own for cell in one.cells(name, truths)],
-            experiments={name: about for name, (about, _) in own},
+            cells=[cell for name, one in own for cell in one.cells(name, truths)],
+            varied=[cell for name, one in self.varied for cell in one.cells(name, truths)],
+            experiments={name: about for name, (about, _) in self.experiments.items()},
             truths=truths,
-            rankings={
-                (name, corpus): Ranking(read_columns(file.path), read_settings(file.path))
-                for name, ranked in self.rankings.items()
-                for corpus, file in ranked.items()
-            },
+            rankings={(name, corpus): read_ranking(f.path) for name, corpus, f in self.rankings},
+            sources={(name, rows.corpus): rows.source(None) for name, rows in self.described},
             predictions=lambda name, train, test: read_predictions(files[name, train, test]),
             seed=self.seed,
         )
-        tasks = [task for task in TASKS.values() if any(c.task is task for c in scores.cells)]
         for name in self.tables:
-            TABLES[name].write(out, scores, tasks)
-        accounts = {
-            name: account_of(cells) for name, cells in split(scores.cells, "experiment").items()
-        }
-        (out / ACCOUNTS).write_text(json.dumps(accounts))
+            TABLES[name].write(out, scores, scores.tasks)
+        (out / ACCOUNTS).write_text(json.dumps(accounts_of([*scores.cells, *scores.varied])))
 
     def needs(self, study: Study) -> Needs:
-        answers = sum(
-            (study.corpora[direction.test].items + 2000)
-            * len(own.percents)
-            * len(own.dimensions)
-            * len(own.seeds or [0])
-            for name, (_, predicted) in self.experiments.items()
-            for own in [study.cross_corpus[name].settings]
-            for direction, _ in predicted.files
+        blocks = (
+            (study.corpora[direction.test].items, block_count(own.settings, own.variant))
+            for experiment in study.cross_corpus.values()
+            for own, direction in systems_of(study, experiment)
         )
-        return Needs(100 + 4e-5 * answers, 5e-6 * answers)
+        sizes = [
+            study.matrix_mb(study.cross_corpus[n].features, r.corpus) for n, r in self.described
+        ]
+        return Needs(*scoring_cost(blocks, sizes))
 
     def uses(self) -> list[Path]:
         return sorted(PUBLISHED.glob("*.csv"))
@@ -117,9 +106,14 @@ def labelled(study: Study, corpus: str) -> Labelled:
 
 
 def predictions_of(study: Study, experiment: Experiment, direction: Direction) -> Input:
-    script = import_predictions if direction.training == EXTERNAL else predict_corpus
-    job: Job = script.plan(study, experiment, direction.test)
-    return job.file(f"{direction.train}.parquet")
+    if direction.training == EXTERNAL:
+        return import_predictions.plan(study, experiment, direction.test).file(
+            f"{EXTERNAL}.parquet"
+        )
+    only = direction.training if experiment.variant else None
+    return predict_corpus.plan(study, experiment, direction.test, only).file(
+        f"{direction.train}.parquet"
+    )
 
 
 def wanted_tables(study: Study) -> list[Table]:
@@ -131,26 +125,37 @@ def wanted_tables(study: Study) -> list[Table]:
 
 @cache
 def plan(study: Study) -> ScorePairs:
-    experiments, rankings = {}, {}
+    experiments, varied, rankings, described = {}, [], [], []
     for name, experiment in study.cross_corpus.items():
-        settings, found = experiment.settings, directions(experiment.settings)
-        files = [(direction, predictions_of(study, experiment, direction)) for direction in found]
-        about = About(experiment.corpora, experiment.features, settings.advice)
+        settings, files = experiment.settings, []
+        for own, one in systems_of(study, experiment):
+            file = one, predictions_of(study, own, one)
+            if own.variant:
+                varied.append((name, Predicted(split=settings.split, files=[file])))
+                continue
+            files.append(file)
+            if one.training == SINGLE:
+                [job] = predict_corpus.trained_for(study, experiment, one)
+                rankings.append((name, one.train, job.file(train_model.RANKING)))
+        about = About(
+            experiment.corpora,
+            experiment.features,
+            settings.advice,
+            settings.descriptors,
+            settings.ranking_column,
+        )
         experiments[name] = about, Predicted(split=settings.split, files=files)
-        rankings[name] = {
-            one.train: predict_corpus.trained_for(study, experiment, one)[0].file(
-                train_model.RANKING
-            )
-            for one in found
-            if one.training == SINGLE
-        }
+        for corpus in experiment.corpora if about.descriptors or about.column else ():
+            described.append((name, train_model.rows_of(study, experiment, corpus, labelled=True)))
     corpora = sorted({corpus for one in study.cross_corpus.values() for corpus in one.corpora})
     return study.add(
         ScorePairs(
             title="all",
             corpora={corpus: labelled(study, corpus) for corpus in corpora},
             experiments=experiments,
-            rankings=rankings,
+            varied=varied,
+            rankings=list({one[:2]: one for one in rankings}.values()),
+            described=described,
             tables=[table.name for table in wanted_tables(study)],
             seed=study.config.seed,
             after=[check_audio.passed(study)],

@@ -1,6 +1,6 @@
 """Means over test corpora. The corpora are fixed and weigh the same; their speakers are chance."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -27,13 +27,19 @@ def mean_score(measure: Measure, corpora: Mapping[str, Resampled]) -> Estimate:
     return Estimate(mean, *measure.bounds(mean, margin(variance, freedom)), _note(corpora))
 
 
-def mean_gain(corpora: Mapping[str, Resampled]) -> Comparison:
-    """The mean of one paired difference per test corpus."""
+def mean_gain(corpora: Mapping[str, Resampled], *runs: Sequence[float]) -> Comparison:
+    """The mean of one paired difference per test corpus.
+
+    Where that is a mean over seeds too, `runs` has each seed's gain, or else each side's scores.
+    Their variance joins that of the speakers.
+    """
     mean = float(np.mean([score.value for score in corpora.values()]))
     if reason := _why_no_interval(corpora):
         return Comparison(mean, note=reason)
     groups = min(score.groups for score in corpora.values())
-    return t_test(mean, *_spread(corpora), groups, _note(corpora))
+    parts = [(np.var(one, ddof=1) / len(one), len(one) - 1) for one in runs if len(one) > 1]
+    variances, freedoms = np.array([_spread(corpora), *parts]).T
+    return t_test(mean, *_added(variances, freedoms), groups, _note(corpora))
 
 
 def _why_no_interval(corpora: Mapping[str, Resampled]) -> str:
@@ -68,9 +74,12 @@ def _spread(corpora: Mapping[str, Resampled]) -> tuple[float, float]:
     small = groups < FEWEST_GROUPS
     borrowed = np.where(small, (variances * groups)[~small].mean() / groups, 0)
     variances = np.maximum(variances, borrowed)
+    # The larger of two estimates is steadier than two speakers alone, whose t would be 12.7.
+    steadied = np.asarray(np.where(small, np.maximum(freedoms, 2), freedoms))
+    return _added(variances / len(corpora) ** 2, steadied)
+
+
+def _added(variances: np.ndarray, freedoms: np.ndarray) -> tuple[float, float]:
     if not variances.any():
         return 0.0, float(freedoms.sum())
-    # The larger of two estimates is steadier than two speakers alone, whose t would be 12.7.
-    freedoms = np.where(small, np.maximum(freedoms, 2), freedoms)
-    freedom = variances.sum() ** 2 / (variances**2 / freedoms).sum()
-    return float(variances.sum()) / len(corpora) ** 2, float(freedom)
+    return float(variances.sum()), float(variances.sum() ** 2 / (variances**2 / freedoms).sum())

@@ -3,12 +3,15 @@
 from crossemo.tables import (
     advice,
     audit,
+    column_distance,
     comparisons,
     corpora,
+    descriptors,
     fusion,
     paper,
     prototypicality,
     scores,
+    variants,
 )
 
 CORPUS_TABLES = [corpora.CORPORA, paper.PUBLISHED_CORPORA]
@@ -27,6 +30,10 @@ SCORE_TABLES = [
     prototypicality.PROTOTYPICAL_ITEMS,
     paper.PUBLISHED_TRAINING_CORPORA,
     advice.ADVICE,
+    *variants.VARIANT_TABLES,
+    descriptors.DESCRIPTORS,
+    descriptors.DESCRIPTOR_EFFECTS,
+    column_distance.COLUMN_DISTANCE,
 ]
 FUSION_TABLES = fusion.TABLES
 TABLES = {one.name: one for one in (*CORPUS_TABLES, *AUDIT_TABLES, *SCORE_TABLES, *FUSION_TABLES)}

@@ -44,7 +44,7 @@ def _comparisons(scores: Scores) -> list[Row]:
         for question in ask(scores.cells):
             if row := _answer(question):
                 families[question.kind, question.scope].append(row)
-    return [row for family in families.values() for row in _corrected(family)]
+    return [row for family in families.values() for row in corrected(family)]
 
 
 def _experiments(cells: Sequence[Cell]) -> Iterator[Question]:
@@ -144,8 +144,8 @@ def _answer(question: Question) -> Row | None:
     }
 
 
-def _corrected(family: Sequence[Row]) -> Iterator[Row]:
-    p_values = [row["p"] for row in family] + [1.0] * sum(row["unlisted"] for row in family)
+def corrected(family: Sequence[Row]) -> Iterator[Row]:
+    p_values = [row["p"] for row in family] + [1.0] * sum(row.get("unlisted", 0) for row in family)
     size = sum(not math.isnan(p) for p in p_values)
     for row, p in zip(family, holm(p_values), strict=False):
         if math.isnan(p):

@@ -1,25 +1,21 @@
 """What the score tables are made from, and what their rows have in common."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from crossemo.cross_corpus.ranking import Ranking
+from crossemo.cross_corpus.training import Source
+from crossemo.cross_corpus.variants import KINDS
 from crossemo.export import Row, data_kind
 from crossemo.scoring.cells import Cell, Predictions, mean_of, spread_over_seeds
 from crossemo.scoring.systems import EXTERNAL, WITHIN
 from crossemo.scoring.truth import Truth
 from crossemo.statistics.jackknife import Estimate
-from crossemo.storage import Columns
+from crossemo.tasks import TASKS, Task
 
 TAIL = "task speaker_independent test_audio_used note data"
 UNKNOWN = "unknown"
-
-
-class Ranking(NamedTuple):
-    """A corpus's items with their distances, and per dimension its counts and centre distances."""
-
-    items: Columns
-    summary: Mapping[str, Any]
 
 
 class About(NamedTuple):
@@ -28,6 +24,9 @@ class About(NamedTuple):
     corpora: list[str]
     features: str
     advice: bool
+    descriptors: bool = False
+    # The column that its selector ranks by, if any.
+    column: str = ""
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,14 @@ class Scores:
     # By experiment, training side and test corpus.
     predictions: Callable[[str, str, str], Predictions]
     seed: int
+    # The cells of variants, which no other table counts.
+    varied: Sequence[Cell] = ()
+    # By experiment and corpus, the features and labels, where a table describes those.
+    sources: Mapping[tuple[str, str], Source] = field(default_factory=dict)
+
+    @property
+    def tasks(self) -> list[Task]:
+        return [task for task in TASKS.values() if any(c.task is task for c in self.cells)]
 
 
 def score_row(cells: Sequence[Cell], estimate: Estimate) -> Row:
@@ -75,12 +82,17 @@ def full_row(cells: Sequence[Cell]) -> Row:
     return row | {f"{main.name}_sd": spread, "seeds": max(len(cell.samples) for cell in cells)}
 
 
+def _trains_on_test(cell: Cell) -> bool:
+    return cell.training == WITHIN or (
+        cell.variant in KINDS and KINDS[cell.variant].uses_target_labels
+    )
+
+
 def _speaker_independent(cells: Sequence[Cell]) -> bool | str:
     if any(cell.familiar for cell in cells):
         return False
     unsure = (
-        c.training == EXTERNAL or (c.training == WITHIN and not c.truth.speakers_known)
-        for c in cells
+        c.training == EXTERNAL or (_trains_on_test(c) and not c.truth.speakers_known) for c in cells
     )
     return UNKNOWN if any(unsure) else True
 
@@ -90,9 +102,7 @@ def _caveats(cells: Sequence[Cell]) -> list[str]:
     if shared := sorted({cell.test for cell in cells if cell.familiar}):
         caveats.append(f"not speaker-independent: speakers of {', '.join(shared)} train and test")
     if unknown := [cell for cell in cells if not cell.truth.speakers_known]:
-        folds = ", and a speaker may both train and test" * any(
-            c.training == WITHIN for c in unknown
-        )
+        folds = ", and a speaker may both train and test" * any(map(_trains_on_test, unknown))
         names = ", ".join(sorted({cell.test for cell in unknown}))
         caveats.append(f"speakers of {names} are unknown, so the interval may be too narrow{folds}")
     return caveats

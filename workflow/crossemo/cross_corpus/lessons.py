@@ -1,0 +1,43 @@
+"""A lesson is one set of training data. A protocol gives some, and a variant changes them."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from crossemo.audio.conditions import Condition
+from crossemo.cross_corpus.training import Training
+from crossemo.provenance import digest
+from crossemo.settings import Settings
+from crossemo.tasks import Goal
+
+
+class Variant(Settings):
+    """One departure from an experiment's headline system. `variants.KINDS` says what it does."""
+
+    kind: str
+    # As the tables name it. Empty where the data decides, and each lesson has its own.
+    level: str = ""
+    condition: Condition | None = None
+    draws: int = 0
+
+    @property
+    def file(self) -> str:
+        """Tells its predictions from those of an experiment's other variants."""
+        words = re.findall(r"[\w.-]+", f"{self.kind} {self.level}")
+        where = self.condition and self.condition.noise_files
+        return "_".join(words)[:100] + (f".{digest(self.level)[:6]}" if where else "")
+
+
+class Lesson(NamedTuple):
+    # Tells it from the lessons that repeat it.
+    seed: int
+    training: Training
+    goals: Sequence[Goal]
+    percents: Sequence[int]
+    # Where its last source is the test corpus, the rows of it that are predicted.
+    tested: np.ndarray | None = None
+    level: str = ""
+    # The one layer whose features it reads, if not all.
+    layer: str = ""
