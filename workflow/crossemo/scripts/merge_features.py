@@ -35,7 +35,9 @@ class MergeFeatures(Job):
 
     def run(self, out: Path) -> None:
         if not (items := inspect_audio.usable_items(self.audio)):
-            raise InputError(f"corpus {self.corpus!r} has no usable audio")
+            raise InputError(
+                f"corpus {self.corpus!r} has no usable audio; check its `path`, or run `audit`"
+            )
         cache, audio = self.features.open(), KnownClips.read(self.clips.path)
         title = f"{self.features.name} of corpus {self.corpus!r}"
         found = cache.fill(audio, items, title)
