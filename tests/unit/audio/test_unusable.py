@@ -160,7 +160,7 @@ def test_integers_saved_as_floats_are_named(tmp_path):
     assert (outcome.finding, "32,768" in outcome.detail) == ("unscaled", True)
 
 
-@pytest.mark.parametrize("kind", ["WAV", "AIFF", "AU"])
+@pytest.mark.parametrize("kind", ["WAV", "AIFF", "AU", "FLAC", "m4a"])
 def test_files_joined_end_to_end_are_not_read_in_part(tmp_path, kind):
     path = WRITERS[kind](tmp_path / "a")
     path.write_bytes(path.read_bytes() * 2)

@@ -6,7 +6,7 @@ says, and report nothing.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import BinaryIO, Literal
 
 Order = Literal["little", "big"]
@@ -23,6 +23,7 @@ FORGIVEN_SURPLUS = 1024
 GSM_FRAME_BYTES = 33
 
 _TAG = re.compile(rb"ID3[\x02-\x04]|TAG|APETAGEX|LYRICSBEGIN|LIST|[iI][dD]3 |<\?x")
+_FLAC_START = re.compile(rb"fLaC[\x00\x80]\x00\x00\x22")
 _CHUNK_NAME = re.compile(rb"[\w ]{4}")
 
 
@@ -42,6 +43,8 @@ def uncounted_start(file: BinaryIO) -> bytes:
     """
     size, start = file.seek(0, os.SEEK_END), _read(file, 0, 12)
     kind = start[:4]
+    if start[4:8] == b"ftyp":
+        return start if sum(name == b"ftyp" for name, _ in _boxes(file, size)) > 1 else b""
     if kind != b".snd" and start[8:] not in (b"WAVE", b"AIFF", b"AIFC"):
         return b""
     offset = DECLARED_SIZES[kind](file, size) if kind in DECLARED_SIZES else 0
@@ -58,6 +61,13 @@ def uncounted_start(file: BinaryIO) -> bytes:
         else:
             return b"" if _TAG.match(ahead) else ahead
     return b""
+
+
+def has_second_flac(file: BinaryIO) -> bool:
+    """FLAC states no size in bytes, so only a search of the whole file finds another's start."""
+    size = file.seek(0, os.SEEK_END)
+    pieces = (_read(file, offset, 2**20 + 8) for offset in range(4, size, 2**20))
+    return any(_FLAC_START.search(piece) for piece in pieces)
 
 
 def is_bare_gsm(file: BinaryIO) -> bool:
@@ -121,7 +131,8 @@ def _sphere(file: BinaryIO, size: int) -> int:
     return len(header) + declared
 
 
-def _mp4(file: BinaryIO, size: int) -> int:
+def _boxes(file: BinaryIO, size: int) -> Iterator[tuple[bytes, int]]:
+    """The name and the end of each of an MP4's outermost boxes."""
     offset = 0
     for _ in range(MOST_CHUNKS):
         # Phones append data of their own after the last box.
@@ -132,10 +143,13 @@ def _mp4(file: BinaryIO, size: int) -> int:
             length = _number(file, offset + 8, 8)
         if length < 8:  # The box runs to the end of the file.
             break
-        if offset + length > size and _read(file, offset + 4, 4) in (b"mdat", b"moov", b"moof"):
-            return offset + length
+        yield _read(file, offset + 4, 4), offset + length
         offset += length
-    return 0
+
+
+def _mp4(file: BinaryIO, size: int) -> int:
+    ends = (end for name, end in _boxes(file, size) if name in (b"mdat", b"moov", b"moof"))
+    return max(ends, default=0)
 
 
 def _matroska(file: BinaryIO, size: int) -> int:

@@ -11,7 +11,7 @@ from typing import BinaryIO
 import numpy as np
 import soundfile
 
-from crossemo.audio.headers import is_bare_gsm, missing_bytes, uncounted_start
+from crossemo.audio.headers import has_second_flac, is_bare_gsm, missing_bytes, uncounted_start
 from crossemo.audio.stream import BLOCK_SAMPLES, FULL_SCALE, AudioFault, Stream
 
 # Lossy formats go to FFmpeg: libsndfile guesses the length of an MP3, and stops at its guess.
@@ -19,6 +19,7 @@ LIBSNDFILE_STARTS = (b"RIFF", b"RIFX", b"RF64", b"riff", b"FORM", b".snd", b"NIS
 LFS_POINTER = b"version https://git-lfs"
 SPHERE_HEADER_BYTES = 1024
 UNKNOWN_FRAMES = 2**62
+JOINED = "is several files joined end to end; save it as one"
 
 
 @contextmanager
@@ -42,7 +43,7 @@ def open_recording(source: str | bytes) -> Iterator[Stream]:
             raise AudioFault("truncated", f"is {missing:,} bytes shorter than its header says")
         more = uncounted_start(file)
         if more[:4] == start[:4]:
-            raise AudioFault("overlong", "is several files joined end to end; save it as one")
+            raise AudioFault("overlong", JOINED)
         to_the_end = bool(more) and start[8:12] == b"WAVE"
         known = start.startswith(LIBSNDFILE_STARTS) and not to_the_end
         if known and (sound := _open_with_libsndfile(source)):
@@ -50,7 +51,7 @@ def open_recording(source: str | bytes) -> Iterator[Stream]:
                 if more:
                     raise AudioFault("overlong", "goes on past the length that its header states")
                 seconds = sound.frames / sound.samplerate
-                yield Stream(sound.samplerate, sound.channels, seconds, _blocks(sound))
+                yield Stream(sound.samplerate, sound.channels, seconds, _blocks(sound, file))
         else:
             # Most corpora never need it, and its import would cost every job a tenth of a second.
             from crossemo.audio.ffmpeg import open_with_ffmpeg
@@ -86,7 +87,9 @@ def _open_with_libsndfile(source: str | bytes) -> soundfile.SoundFile | None:
     return None
 
 
-def _blocks(sound: soundfile.SoundFile) -> Iterator[np.ndarray]:
+def _blocks(sound: soundfile.SoundFile, file: BinaryIO) -> Iterator[np.ndarray]:
+    if sound.format == "FLAC" and has_second_flac(file):
+        raise AudioFault("overlong", JOINED)
     length = BLOCK_SAMPLES // sound.channels
     declared = f"the {sound.frames / sound.samplerate:.2f} s that its header states"
     # libsndfile converts to floats in pieces of 8 kB, a system call each.
