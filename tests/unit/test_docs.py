@@ -1,42 +1,35 @@
 """The docs and the generated files say what the code does."""
 
 import re
-import runpy
+import subprocess
+import sys
 
 import pytest
 import yaml
 
 from crossemo.config import Config, validate
 from crossemo.config_file import check_spelling
+from crossemo.features.settings import BUILT_IN, FRAMES
 from crossemo.provenance import PROJECT
 
 PAGES = [PROJECT / "README.md", PROJECT / "config/README.md", *sorted(PROJECT.glob("docs/*.md"))]
 
 
-def schema_keys():
+def test_the_config_page_lists_every_key_and_feature_set():
     models = Config.model_json_schema()
-    return {
-        key for model in [models, *models["$defs"].values()] for key in model.get("properties", ())
-    }
+    keys = {key for one in [models, *models["$defs"].values()] for key in one.get("properties", ())}
+    cells = re.findall(r"^\|(.*?)\|", (PROJECT / "config/README.md").read_text(), re.MULTILINE)
+    assert keys <= set(re.findall(r"\w+", " ".join(cells)))
+    assert BUILT_IN.keys() - {FRAMES} <= set(re.findall(r"`(.*?)`", " ".join(cells)))
 
 
-def documented_keys():
-    """The first column of each table that is headed `Key`."""
-    text = (PROJECT / "config/README.md").read_text()
-    tables = re.findall(r"^\| Key \|.*\n((?:\|.*\n)+)", text, re.MULTILINE)
-    cells = [row.split("|")[1] for table in tables for row in table.splitlines()]
-    return {key for cell in cells for key in re.findall(r"\w+", cell)}
-
-
-def test_the_config_page_lists_every_key_and_no_other():
-    assert documented_keys() == schema_keys()
-
-
-def test_the_schema_and_the_defaults_are_up_to_date():
-    for path, text in runpy.run_path(PROJECT / "workflow/schemas/generate.py")[
-        "generated"
-    ]().items():
-        assert path.read_text() == text, "run `make schema`"
+def test_the_schema_the_defaults_and_the_reference_are_up_to_date(tmp_path):
+    subprocess.run([sys.executable, PROJECT / "workflow/schemas/generate.py", tmp_path], check=True)
+    fresh = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(fresh) == 3
+    for path in fresh:
+        kept = PROJECT / path.relative_to(tmp_path)
+        assert kept.read_text() == path.read_text(), "run `make schema`"
 
 
 def test_the_conda_environment_has_the_same_pins():

@@ -39,15 +39,25 @@ Experiment = Annotated[
 
 class Config(Settings):
     corpora: dict[Name, CorpusSettings] = Field(min_length=1)
+    """The corpora, by name. A name holds letters, digits and `_ . + -`."""
     experiments: dict[Name, Experiment] = Field({"paper": CrossCorpusSettings()}, min_length=1)
+    """The experiments, by name."""
     feature_sets: dict[Name, FeatureSet] = Field({})
+    """Your own feature sets, by name."""
     mapping: Mapping = Field(DEFAULT_MAPPING)
+    """The arousal and valence class of each emotion category."""
     unusable: Literal["stop", "leave_out"] = "stop"
+    """Unusable audio makes the run `stop`. With `leave_out` it is counted in `left_out.csv`."""
     gpus: int = Field(0, ge=0, le=1)
+    """GPUs that an encoder's job asks Slurm for."""
     seed: int = Field(0, ge=0)
+    """Seeds selections, folds, noise and mixtures."""
     results: Location = "results"
+    """The folder for the results."""
     cache: Location | None = None
+    """The folder for clips' features, which studies can share; `~/.cache/crossemo` if not given."""
     forking: bool = True
+    """Start local jobs from one process that has the libraries loaded."""
 
     def feature_set(self, features: str) -> tuple[str, FeatureSet]:
         """The name and settings of what an experiment's `features` says."""

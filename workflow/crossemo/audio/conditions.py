@@ -51,11 +51,17 @@ class Condition(Settings):
     """Its parts act in the order of their keys, as they would between a mouth and a file."""
 
     reverb: Annotated[float, Field(ge=0.05, le=5), _in_unit("s")] | None = None
+    """The decay time (T60) in seconds."""
     noise: Annotated[float, Field(ge=-30, le=60), _in_unit("db")] | None = None
+    """The signal-to-noise ratio in dB."""
     noise_files: Annotated[str, Field(min_length=1)] | None = None
+    """A file or folder of noise, in place of white noise."""
     telephone: bool = False
+    """A telephone channel."""
     codec: Literal["opus", "mp3", "aac"] | None = None
+    """`opus`, `mp3` or `aac`."""
     kbps: Annotated[int, _in_unit("k|kbps|kbit/s")] = USUAL_KBPS
+    """The codec's bit rate."""
 
     @model_validator(mode="after")
     def _no_setting_is_ignored(self) -> Self:

@@ -79,24 +79,40 @@ class Reading(Settings):
     """How a corpus is read and described: what a recipe says, and a config may say otherwise."""
 
     pattern: Annotated[str, AfterValidator(_compiles)] | None = None
+    """Takes columns from file names: `'{speaker}_{emotion}_*.wav'`."""
     ignore: Texts = []
+    """Files or folders that are no part of the corpus; `*` is a wildcard."""
     columns: dict[str, Headers] = {}
+    """A field's header, `{speaker: Actor}`, or a template, `{file: 'dia{ID}.wav'}`. A list averages
+    raters, and `null` ignores the field."""
     codes: dict[str, dict[Text, Text]] = {}
+    """What a column's values stand for: `{emotion: {W: anger}}`."""
     time_unit: Literal["seconds", "ms", "samples"] | PositiveFloat | None = None
-    # A category -> the column that counts its votes.
+    """`seconds`, `ms`, `samples`, or the seconds in one unit, if the header does not say."""
     votes: dict[Text, Text] = {}
+    """The columns that count each category's votes: `{anger: A}`, or a list of categories."""
     emotion_from: Literal["votes", "intended"] | None = None
+    """Label by the majority of `votes`, or keep the `intended` emotion."""
 
     mapping: Mapping = {}
+    """This corpus's own mapping."""
     scale: tuple[float, float] | None = None
+    """The lowest and highest possible rating. Without it, ratings above 4 imply `[1, 5]`."""
     threshold: dict[str, float] = {}
+    """Where ratings are cut, if not at the midpoint: a number, or `{arousal: 3, valence: 2.5}`."""
     classes_from: Literal["categories", "ratings"] | None = None
+    """`categories`, or `ratings` although there are categories. `threshold` implies the latter."""
 
     title: str | None = None
+    """For the report."""
     language: Text | None = None
+    """For the report."""
     style: str | None = None
+    """For the report."""
     citation: str | None = None
+    """For the report."""
     licence: str | None = None
+    """For the report."""
 
     @field_validator("columns")
     @classmethod
@@ -161,23 +177,38 @@ class Reading(Settings):
 
 
 class CorpusSettings(Reading):
-    """Where a corpus is, and which part of it is meant. config/README.md explains each key."""
+    """Where a corpus is, and which part of it is meant."""
 
     recipe: str | None = None
+    """A known corpus, or `demo_*` for generated speech."""
     sheet: Locations = []
+    """A file of labels, or a list of them; `*` is a wildcard."""
     folder: Location | None = None
+    """A folder whose file names hold the labels."""
     audformat: Location | None = None
+    """The folder of an audformat database."""
 
     path: Location | None = None
+    """A recipe's folder, in place of a download; or where a sheet's files are, if not beside it."""
     subset: str | None = None
+    """`paper` gives the first paper's part of EmoDB."""
     worksheet: str | None = None
+    """A workbook's worksheet."""
     encoding: str | None = None
+    """A sheet's code page, such as `cp1250`, if it is not Unicode or Windows-1252."""
     header: Texts = []
+    """The columns' names, for a sheet without them."""
     tables: Texts = []
+    """The audformat tables to take labels from, if not all."""
     where: Selection = {}
+    """Keep the rows that match every column: `{language: Danish, speaker: [11, 12]}`. `*` is a
+    wildcard."""
     exclude: Selection = {}
+    """Leave out the rows that match any column. `''` is an empty cell."""
     distinct: Texts = []
+    """Items that the audit wrongly takes for copies; `*` is a wildcard."""
     sample: int | None = Field(default=None, ge=1)
+    """Keep this many items, spread over speakers and classes, and the same on every run."""
 
     @field_validator("encoding")
     @classmethod

@@ -42,14 +42,21 @@ class Fitting(_MethodSettings):
     """All that decides a fitted model, beside its data, its share and the seed."""
 
     task: Annotated[str, among(TASKS)] = one_of(TASKS, CLASSIFICATION.name)
+    """`classification`, or `regression`, which defaults to `ridge` on all the data."""
     normalisation: Annotated[str, among(REGISTRIES["normalisation"])] = one_of(
         REGISTRIES["normalisation"], "corpus"
     )
+    """Standardise features by `corpus`, `speaker` or `guarded_speaker`, or by the `training` data
+    alone."""
     selector: Annotated[str, among(REGISTRIES["selector"])] = one_of(
         REGISTRIES["selector"], "prototypicality"
     )
+    """What a share keeps: by `prototypicality`, at `random`, by `closeness` to the test corpus, or
+    by a `column`."""
     learner: Annotated[str, among(REGISTRIES["learner"])] = one_of(REGISTRIES["learner"], "svm")
+    """`svm`, `ridge`, or a scikit-learn `estimator`."""
     quadrants: bool = False
+    """Learn the four combinations of arousal and valence together."""
 
     @model_validator(mode="before")
     @classmethod

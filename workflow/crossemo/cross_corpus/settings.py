@@ -27,33 +27,58 @@ GO_WITH_PREDICTIONS = {
 
 class CrossCorpusSettings(Fitting):
     study: Literal["cross_corpus"] = "cross_corpus"
+    """The kind of experiment."""
     preset: Annotated[str, among(PRESETS)] | None = one_of(PRESETS, None)
+    """A set of other defaults. A key beside it wins."""
     corpora: list[Name] | None = None
+    """The corpora that take part, if not all."""
     train: list[Name] | None = Field(default=None, min_length=1)
+    """The corpora to train on, if not each in turn."""
     test: list[Name] | None = Field(default=None, min_length=1)
+    """The corpora to test on, if not each in turn."""
     features: str = "emo_large"
+    """A feature set."""
     dimensions: list[str] = Field(default=["arousal", "valence"], min_length=1)
+    """What to learn, where every corpus labels it. Also `emotion`, and `dominance` in
+    regression."""
     classes: list[str] | None = None
+    """The categories of `emotion`, if not all that the corpora share."""
     training: list[Literal["single", "pooled", "vote", "within"]] = Field(
         default=["single"], min_length=1
     )
+    """Train on each `single` corpus, on all others `pooled`, by a `vote` of the single models, or
+    `within` the test corpus."""
     split: str | None = None
+    """A column that says train, dev or test."""
     folds: int | str = 5
+    """The speaker-wise folds of `within`: a number, or a column."""
     seeds: list[Annotated[int, Field(ge=0)]] | None = Field(
         default=None, min_length=1, max_length=MOST_SEEDS
     )
+    """Repeat with each seed, and give the mean and the spread."""
     percents: list[Percent] = Field(default=[25, 50, 75, 100], min_length=1)
+    """The shares of each class of each training corpus to keep."""
     adaptation: Annotated[str, among(ADAPTATIONS)] = one_of(ADAPTATIONS, "none")
+    """`none`, or `self_training` on the unlabelled test corpus."""
     conditions: Annotated[
         list[Condition], BeforeValidator(as_listed, json_schema_input_type=list[Condition | str])
     ] = Field(default=[], max_length=MOST_CONDITIONS)
+    """Also test on degraded audio. Each has the keys below, or is one of the words `noise` (10 dB),
+    `reverb` (0.6 s), `telephone`, `opus`, `mp3` and `aac`."""
     shots: list[Annotated[int, Field(ge=0)]] = Field(default=[], max_length=MOST_SHOTS)
+    """Also train with so many labelled clips of each class of the test corpus."""
     draws: int = Field(default=USUAL_DRAWS, ge=1, le=MOST_SEEDS)
+    """How often those clips are drawn."""
     compare_layers: bool = False
+    """Also try each layer alone, and choose one inside the training data."""
     descriptors: bool = False
+    """List the features whose effect keeps or flips its sign between corpora."""
     advice: bool = False
+    """Say what to train on for each target, in `advice.csv`."""
     predictions: str | None = None
+    """Files of somebody else's predictions, with `{corpus}` in the path."""
     test_audio_used: bool | None = None
+    """Whether those predictions used the test audio."""
 
     @model_validator(mode="before")
     @classmethod

@@ -91,11 +91,18 @@ class EncoderSet(Settings):
     """Activations of Whisper, w2v-BERT or the wav2vec 2.0 family, by hub name or folder."""
 
     encoder: str
+    """The hub name or folder of a Whisper, w2v-BERT, wav2vec 2.0, HuBERT or WavLM model."""
     revision: str | None = None
+    """A commit, tag or branch, in place of the pinned or cached one."""
     layers: Annotated[Layers | dict[Tap, Layers] | None, BeforeValidator(_as_layers)] = None
+    """Layers from 1, `all`, or both taps: `{units: [4, 6], states: all}`. By default, those from a
+    third to half of the way up; w2v-BERT has its own."""
     tap: Tap | None = None
+    """`units`, the feed-forward activations (the default), or `states`, the layers' outputs."""
     pooling: list[Literal["mean", "deviation"]] = Field(default=["mean"], min_length=1)
+    """The `mean` or `deviation` over an item's frames, or both."""
     precision: Literal["auto", "float32"] = "auto"
+    """`auto` takes the fastest that a job's hardware has, or say `float32`."""
 
     extractor: ClassVar[str] = "crossemo.features.encoders"
     libraries: ClassVar[tuple[str, ...]] = ()

@@ -13,10 +13,13 @@ class FileSet(Settings):
     """`{corpus}` in a path stands for each corpus's name."""
 
     files: str
-    # For a .npy file, the text file that lists its rows' items. By default it lies beside it.
+    """Parquet, CSV or NumPy files, with `{corpus}` in the path."""
     items: str | None = None
+    """The text file that lists a `.npy` file's items, if it does not lie beside it."""
     citation: str = ""
+    """For the report."""
     licence: str = "not stated"
+    """For the report."""
 
     @property
     def sentence(self) -> str:

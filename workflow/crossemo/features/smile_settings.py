@@ -21,7 +21,9 @@ class OpenSmileSet(Settings):
     """Features from an openSMILE config: a named set, or a user's file."""
 
     opensmile: str
+    """A set's name or a config file."""
     level: str = "func"
+    """The config's level that holds one row per clip."""
 
     extractor: ClassVar[str] = "crossemo.features.smile"
     libraries: ClassVar[tuple[str, ...]] = ("opensmile",)

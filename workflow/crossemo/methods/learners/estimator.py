@@ -41,8 +41,11 @@ Values = Annotated[
 
 class EstimatorSettings(Settings):
     estimator: str
+    """A class, such as `sklearn.svm.SVC`."""
     params: dict[str, Value] = {}
+    """Its parameters."""
     search: dict[str, Values] = {}
+    """Values of parameters to choose from, inside the training data."""
 
 
 def check(settings: EstimatorSettings, task: str) -> str:

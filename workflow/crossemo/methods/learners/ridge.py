@@ -32,6 +32,7 @@ class RidgeSettings(Settings):
     penalties: list[Annotated[float, Field(ge=1e-6)]] = Field(
         default=[3e-4, 1e-3, 3e-3], min_length=1
     )
+    """The penalties to choose from, inside the training data."""
 
 
 def fit(examples: Examples, settings: RidgeSettings) -> Fitted:

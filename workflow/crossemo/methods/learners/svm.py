@@ -16,6 +16,7 @@ MOST_EXACT_ITEMS = 8000
 
 class SvmSettings(Settings):
     c: float = Field(default=0.05, gt=0)
+    """The SVM's cost."""
 
 
 def fit(examples: Examples, settings: SvmSettings) -> Fitted:

@@ -12,7 +12,9 @@ from crossemo.settings import Settings
 
 class ColumnSettings(Settings):
     column: str
+    """A column of numbers to rank by."""
     keep: Literal["highest", "lowest"] = "highest"
+    """Keep its `highest` or `lowest` values."""
 
 
 def numbers_in(column: str, cells: np.ndarray) -> np.ndarray:
