@@ -38,6 +38,8 @@ experiments:
     study: fusion
     corpora: null
     dimensions: [arousal, valence]
+    features: frames
+    seeds: null
     protocol: nested
     folds: null
     inner_folds: 5

@@ -19,6 +19,7 @@ SMALL = {
     "study": "fusion",
     "dimensions": ["valence"],
     "inner_folds": 2,
+    "seeds": [0, 1],
     "percents": [5, 20, 50, 100],
     "mixture": {"components": 4, "frames": 2000},
 }
@@ -69,11 +70,11 @@ def edit_sheet(path, change):
     sheet.to_csv(path, index=False)
 
 
-def test_the_plan_fans_out_per_mixture_perspective_and_system(finished):
+def test_the_plan_fans_out_per_mixture_perspective_and_corpus(finished):
     jobs = finished[1]
     assert jobs["fit_mixture"] == 2 * 2 + 3
     assert jobs["select_features"] == 2 * 2 * 5
-    assert jobs["fuse_kernels"] == 2 * 12
+    assert jobs["fuse_kernels"] == 2 * 2
 
 
 def test_scores_are_those_of_the_stored_predictions_and_the_planted_signal_is_found(finished):
@@ -85,10 +86,12 @@ def test_scores_are_those_of_the_stored_predictions_and_the_planted_signal_is_fo
             folder / f"results/predictions/{row.experiment}/{row.system}.parquet"
         )
         truth = pd.read_csv(folder / row.corpus / "labels.csv").groupby("item")["valence"].mean()
-        own = predicted.query("corpus == @row.corpus").set_index("item")["prediction"]
+        own = predicted.query("corpus == @row.corpus").set_index("item")
         assert sorted(own.index) == sorted(truth.index)
-        rho = spearmanr(truth.round(9), own[truth.index]).statistic
-        assert row.spearman == pytest.approx(rho, abs=1e-4)
+        assert own["prediction"].equals(own["prediction_0"])
+        rhos = [spearmanr(truth.round(9), own[f"prediction_{n}"][truth.index])[0] for n in (0, 1)]
+        assert row.spearman == pytest.approx(np.mean(rhos), abs=1e-4)
+        assert row.spearman_sd == pytest.approx(np.std(rhos, ddof=1), abs=1e-4)
         assert row.spearman_low < row.spearman < row.spearman_high
     assert scores.spearman.mean() > 0.2 > 0 > scores.training_mean_spearman.max()
     baseline = scores.query("system == 'MP'").set_index(["experiment", "corpus"])["spearman"]
@@ -127,10 +130,10 @@ def test_held_out_audio_reaches_the_mixture_only_under_published(finished, copy)
     Study(copy, STUDY).make("mixtures")
     fitted = set(copy.glob("results/work/fit_mixture/*/*.parquet")) - earlier
     unchanged = [read_settings(path)["summary"] for path in fitted if path.read_bytes() in known]
-    assert len(fitted) == 3 * 5 + 2
+    assert len(fitted) == 2 * (3 * 5 + 2)
     assert sorted((one["mixture"], one["corpus"], one["fold"]) for one in unchanged) == [
-        ("joint", "couples", 0),
-        ("own", "couples", 0),
+        *[("joint", "couples", 0)] * 2,
+        *[("own", "couples", 0)] * 2,
     ]
 
 
@@ -146,14 +149,12 @@ def test_a_number_of_folds_that_returns_gives_its_first_scores(copy):
     assert scores(3).equals(first) and not other.equals(first)
 
 
-@pytest.mark.parametrize(
-    ("change", "fusions"), [({"percents": [10, 100]}, 10), ({"svr": {"c": 0.1}}, 12)]
-)
-def test_a_changed_grid_or_c_fits_no_mixture_again(copy, change, fusions):
+@pytest.mark.parametrize("change", [{"percents": [10, 100]}, {"svr": {"c": 0.1}}])
+def test_a_changed_grid_or_c_fits_no_mixture_again(copy, change):
     config = STUDY | {"experiments": STUDY["experiments"] | {"nested": SMALL | change}}
     jobs = counts(copy, config)
     assert (jobs["fit_mixture"], jobs["extract_features"]) == (0, 0)
-    assert (jobs["select_features"], jobs["fuse_kernels"]) == (10, fusions)
+    assert (jobs["select_features"], jobs["fuse_kernels"]) == (10, 2)
 
 
 def test_a_corrected_rating_fits_no_mixture_again_and_a_corrected_group_does(copy):
@@ -165,7 +166,7 @@ def test_a_corrected_rating_fits_no_mixture_again_and_a_corrected_group_does(cop
 
     edit_sheet(copy / "couples" / "labels.csv", correct_rating)
     jobs = counts(copy, STUDY)
-    assert (jobs["fit_mixture"], jobs["fuse_kernels"]) == (0, 24)
+    assert (jobs["fit_mixture"], jobs["fuse_kernels"]) == (0, 4)
     edit_sheet(copy / "couples" / "labels.csv", rename_group)
     assert counts(copy, STUDY, "mixtures")["fit_mixture"] == 2
 
@@ -210,7 +211,7 @@ def test_several_helpers_k_folds_fixed_percentages_and_an_overestimated_fold_cou
     }
     jobs = Study(copy, config).make("fusion")
     assert sum(rule == "fit_mixture" for rule, _ in jobs) == 3 * 2
-    assert len(table(copy, "fusion_mixtures")) == 2 * (4 + 4 + 3)
+    assert len(table(copy, "fusion_mixtures")) == 2 * 2 * (4 + 4 + 3)
     corpora = table(copy, "fusion_corpora")
     assert (list(corpora.groups), list(corpora.folds)) == ([6, 4, 3], [4, 4, 3])
     percents = table(copy, "fusion_percents").query("corpus == 'a'").fillna({"helper": ""})

@@ -101,16 +101,16 @@ class Config(Settings):
                     if corpus not in self.corpora:
                         fault = unknown("corpus", corpus, self.corpora)
                         raise ValueError(f"experiments.{name}.{key}: {fault}")
-            if isinstance(experiment, CrossCorpusSettings):
-                try:
-                    set_name, feature_set = self.feature_set(experiment.features)
-                except ValueError as error:
-                    raise ValueError(f"experiments.{name}.features: {error}") from None
-                if set_name == FRAMES or used.setdefault(set_name, feature_set) != feature_set:
-                    raise ValueError(
-                        f"experiments.{name}.features: the name {set_name!r} is taken by another"
-                        " feature set; define this one under `feature_sets`"
-                    )
+            try:
+                set_name, feature_set = self.feature_set(experiment.features)
+            except ValueError as error:
+                raise ValueError(f"experiments.{name}.features: {error}") from None
+            unfit = set_name == FRAMES and isinstance(experiment, CrossCorpusSettings)
+            if unfit or used.setdefault(set_name, feature_set) != feature_set:
+                raise ValueError(
+                    f"experiments.{name}.features: the name {set_name!r} is taken by another"
+                    " feature set; define this one under `feature_sets`"
+                )
         return self
 
 

@@ -4,8 +4,11 @@ import numpy as np
 import pytest
 
 from crossemo.fusion.analysis import descriptor_rows
-from crossemo.fusion.scores import corrected, relative_gain, training_mean_score
+from crossemo.fusion.scores import corrected, gain_over, relative_gain, training_mean_score
+from crossemo.fusion.settings import USUAL_SEEDS
 from crossemo.fusion.systems import HEADLINE
+from crossemo.statistics.agreement import SPEARMAN
+from crossemo.statistics.measure import sample_of
 
 
 @pytest.mark.parametrize(
@@ -44,3 +47,20 @@ def test_descriptors_rank_by_their_mean_count_and_then_by_mean_f():
     rows = descriptor_rows(selection, ["a", "b", "c"])
     found = [(row["descriptor"], row["selected"], row["mean_f"]) for row in rows]
     assert found == [("b", 5, 0.5), ("c", 4, 2), ("a", 4, 1.5)]
+
+
+def false_alarms(seeds, studies=150):
+    """Each mixture favours one of two systems that are alike on average."""
+    random, groups, alarms = np.random.default_rng(0), np.arange(90) % 9, 0
+    for _ in range(studies):
+        ratings, noise = random.normal(size=(2, 90))
+        main = SPEARMAN.resample(sample_of(ratings, ratings + noise, groups))
+        weights = np.exp(random.normal(0, 0.15, seeds))
+        own = [SPEARMAN.resample(sample_of(ratings, ratings + w * noise, groups)) for w in weights]
+        alarms += gain_over(own, [main] * seeds).p < 0.05
+    return alarms / studies
+
+
+def test_a_gain_that_is_the_luck_of_the_mixture_is_not_claimed_with_the_usual_seeds():
+    assert false_alarms(1) > 0.3
+    assert false_alarms(USUAL_SEEDS) < 0.1

@@ -7,6 +7,7 @@ import numpy as np
 from crossemo.dimensions import CLASSES
 from crossemo.fusion.joining import for_items, where
 from crossemo.fusion.scores import Row, score_row
+from crossemo.statistics.measure import sample_of
 from crossemo.storage import Columns
 
 TOP_DESCRIPTORS = 10
@@ -29,12 +30,14 @@ def corpus_row(labels: Columns, folds: np.ndarray, seconds: np.ndarray) -> Row:
 def agreement_rows(derived: Columns, labels: Columns) -> Iterator[Row]:
     """How well a derived perspective's labels follow the raters'."""
     for source, own in _by_source(derived):
-        truth = for_items(labels, own["item"])
-        yield source | score_row(truth[source["dimension"]], own["label"], truth["group"])
+        runs = [where(own, seed=seed) for seed in np.unique(own["seed"])]
+        truth = for_items(labels, runs[0]["item"])
+        ratings = truth[source["dimension"]]
+        yield source | score_row([sample_of(ratings, run["label"], truth["group"]) for run in runs])
 
 
 def descriptor_rows(selection: Columns, descriptors: Sequence[str]) -> Iterator[Row]:
-    """The descriptors with the most selected dimensions, over all folds; ties go by mean F."""
+    """Those with the most selected dimensions, over all folds and seeds. Ties go by mean F."""
     for source, own in _by_source(selection):
         counts, mean_f = own["counts"].mean(axis=0), own["mean_f"].mean(axis=0)
         for rank, best in enumerate(np.lexsort([-mean_f, -counts])[:TOP_DESCRIPTORS], start=1):
@@ -48,8 +51,8 @@ def descriptor_rows(selection: Columns, descriptors: Sequence[str]) -> Iterator[
 
 def percent_rows(selection: Columns) -> Iterator[Row]:
     for source, own in _by_source(selection):
-        for fold, percent in zip(own["fold"].tolist(), own["percent"].tolist(), strict=True):
-            yield source | {"fold": fold, "percent": percent}
+        for seed, fold, percent in zip(own["seed"], own["fold"], own["percent"], strict=True):
+            yield source | {"seed": seed, "fold": fold, "percent": percent}
 
 
 def _by_source(table: Columns) -> Iterator[tuple[Row, Columns]]:

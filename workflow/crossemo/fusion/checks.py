@@ -7,13 +7,80 @@ import math
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from crossemo.audio.clips import Clips
 from crossemo.errors import InputError
+from crossemo.fusion.folds import assign_folds
+from crossemo.fusion.settings import FusionSettings
+
+if TYPE_CHECKING:
+    from crossemo.corpora.listing import Listing
 
 # Spans that overlap by no more than this only touch, as in the audit.
 TOUCHING_SECONDS = 0.1
+# A kernel grows with the square of a corpus's items, and the SVR's time at least as fast.
+MOST_ITEMS = 5_000
+# Each fold fits two mixtures, and stores a Fisher vector for every item of every corpus.
+MOST_FOLDS = 100
+MOST_ITEMS_IN_ALL = 20_000
+
+
+def check_limits(items: Mapping[str, int], folds: Mapping[str, int]) -> None:
+    advice = (
+        "narrow with `sample` or `where`, or join utterances into sessions with an `item` column"
+    )
+    for corpus, count in items.items():
+        if count > MOST_ITEMS:
+            raise InputError(
+                f"corpus {corpus!r} has {count:,} items, and the fusion study takes at most "
+                f"{MOST_ITEMS:,} a corpus; {advice}"
+            )
+        if folds[corpus] > MOST_FOLDS:
+            raise InputError(
+                f"corpus {corpus!r} would have {folds[corpus]} folds, and the fusion study takes "
+                f"at most {MOST_FOLDS}; ask for fewer, as with `folds: 10`"
+            )
+    if (total := sum(items.values())) > MOST_ITEMS_IN_ALL:
+        raise InputError(
+            f"its corpora have {total:,} items, and the fusion study takes at most "
+            f"{MOST_ITEMS_IN_ALL:,} in all; {advice}"
+        )
+
+
+def check_listed(
+    settings: FusionSettings,
+    listings: Mapping[str, "Listing"],
+    folds: Mapping[str, int],
+    kin: Iterable[Sequence[str]],
+) -> None:
+    """All that the labels and the spans of these corpora show."""
+    labels = {name: listing.columns for name, listing in listings.items()}
+    check_speakers(kin, {name: own["speaker"] for name, own in labels.items()})
+    check_spans(
+        {name: listing.audio.clips for name, listing in listings.items()},
+        {name: dict(zip(own["item"], own["group"], strict=True)) for name, own in labels.items()},
+    )
+    for name, own in labels.items():
+        assigned = assign_folds(own["group"], folds[name])
+        check_corpus(
+            name, own, assigned, settings.dimensions, settings.inner_search, settings.neighbours
+        )
+
+
+def check_apart(
+    who: Mapping[str, Mapping[str, Any]], kin: Iterable[Sequence[str]], copies: Iterable[Any]
+) -> None:
+    """`copies` pairs the corpora and items that hold the same audio."""
+    check_speakers(kin, {name: own["speaker"] for name, own in who.items()})
+    groups = {
+        (name, item): (name, group)
+        for name, own in who.items()
+        for item, group in zip(own["item"], own["group"], strict=True)
+    }
+    for one, other in copies:
+        if groups[tuple(one)] != groups[tuple(other)]:
+            raise same_audio_error(one, other)
 
 
 def check_corpus(

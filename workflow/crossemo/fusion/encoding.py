@@ -1,16 +1,24 @@
 """From frames to Fisher vectors, under a mixture that never heard the held-out items."""
 
+import logging
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from crossemo.errors import InputError
-from crossemo.fusion.fisher import fisher_vector
+from crossemo.fusion.fisher import feature_names, fisher_vector
 from crossemo.fusion.frames import Frames, Scaler, draw_equally, fit_scaler
 from crossemo.fusion.mixture import Fit, fit_mixture
+from crossemo.fusion.settings import Encoding
+from crossemo.fusion.vectors import HeldOut, write_vectors
 from crossemo.seeds import generator
+from crossemo.storage import read_blocks, write_columns
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -18,6 +26,47 @@ class Encoder:
     scaler: Scaler
     fit: Fit
     frames: int
+
+
+def write_encodings(
+    folder: Path,
+    encoding: Encoding,
+    files: Mapping[str, Path],
+    held_out: HeldOut | None,
+    part: slice,
+) -> None:
+    """A mixture, and every item's vector under it, for each seed and a part of the folds."""
+    stored = {name: read_blocks(file) for name, file in files.items()}
+    frames = {name: list(blocks.items()) for name, (blocks, _) in stored.items()}
+    names = feature_names(next(iter(stored.values()))[1]["names"], encoding.mixture.components)
+    folds: dict[int | None, dict[str, set[str]]] = {None: {}}
+    if held_out:
+        folds = {fold: {held_out.corpus: own} for fold, own in list(held_out.items.items())[part]}
+    for seed, (fold, unseen) in product(encoding.seeds, folds.items()):
+        encoder = fit_encoder(frames, unseen, seed, **encoding.mixture.model_dump())
+        about = {"mixture": encoding.kind, "corpus": " ".join(unseen or frames)}
+        _write_mixture(
+            folder / f"{seed}.{fold or 0}.parquet", encoder, about | {"seed": seed, "fold": fold}
+        )
+        vectors = {
+            n: encode(encoder, own, **encoding.fisher.model_dump()) for n, own in frames.items()
+        }
+        write_vectors(folder / f"{seed}.{fold or 0}.arrow", vectors, names)
+
+
+def _write_mixture(path: Path, encoder: Encoder, about: Mapping[str, object]) -> None:
+    fit, scaler, mixture = encoder.fit, encoder.scaler, encoder.fit.mixture
+    if not fit.converged:
+        logger.warning("crossemo: a mixture had not converged after %d steps", fit.iterations)
+    outcome = {"frames": encoder.frames, "iterations": fit.iterations, "converged": fit.converged}
+    write_columns(
+        path,
+        {"weight": mixture.weights, "mean": mixture.means, "var": mixture.variances},
+        {
+            "summary": {**about, **outcome},
+            "scaler": [scaler.mean.tolist(), scaler.deviation.tolist()],
+        },
+    )
 
 
 def fit_encoder(

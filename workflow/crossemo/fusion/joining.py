@@ -8,6 +8,9 @@ import numpy as np
 from crossemo.fusion.perspectives import Rated
 from crossemo.storage import Columns, Matrix, rows_of
 
+# The files of a perspective's folder: its features, and the labels that it derived.
+SELECTION, DERIVED = "selection.parquet", "derived.parquet"
+
 
 def take(table: Columns, rows: np.ndarray) -> Columns:
     return {name: column[rows] for name, column in table.items()}

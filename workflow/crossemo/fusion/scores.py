@@ -8,18 +8,24 @@ from typing import Any
 import numpy as np
 
 from crossemo.fusion.perspectives import MAIN
+from crossemo.fusion.settings import FusionSettings
 from crossemo.fusion.systems import HEADLINE, role_of
 from crossemo.statistics.agreement import SPEARMAN
 from crossemo.statistics.correlation import spearman
-from crossemo.statistics.jackknife import Comparison, holm
+from crossemo.statistics.jackknife import Comparison, Resampled, Sample, average, difference, holm
+from crossemo.statistics.means import mean_gain
 from crossemo.statistics.measure import sample_of
 
 Row = dict[str, Any]
-OPTIMISTIC = {
-    "searched": "optimistic: the mixture heard the test audio, and percentages were picked on the "
-    "test score",
-    "fixed": "optimistic: the mixture heard the test audio",
-}
+
+
+def caveat_of(settings: FusionSettings) -> str:
+    if settings.protocol == "published":
+        heard = "the mixture" if settings.has_mixtures else "the standardisation"
+        picked = ", and percentages were picked on the test score" * settings.searches
+        return f"optimistic: {heard} heard the test audio{picked}"
+    single = settings.has_mixtures and len(settings.seeds or ()) == 1
+    return "one seed, so a gain may not hold under other mixtures" * single
 
 
 def relative_gain(score: float, baseline: float) -> float:
@@ -33,35 +39,45 @@ def training_mean_score(ratings: np.ndarray, folds: np.ndarray) -> float:
     return spearman(ratings, np.array([means[fold] for fold in folds]).round(12))
 
 
-def score_row(ratings: np.ndarray, predicted: np.ndarray, groups: np.ndarray) -> Row:
-    score = SPEARMAN.estimate([sample_of(ratings, predicted, groups)])
+def score_row(runs: Sequence[Sample]) -> Row:
+    """The mean over seeds."""
+    score = SPEARMAN.estimate(runs)
     return {**SPEARMAN.cells(score), "note": score.note}
+
+
+def gain_over(scores: Sequence[Resampled], baseline: Sequence[Resampled]) -> Comparison:
+    """From each seed's scores. It must hold over the seeds as well as over the groups."""
+    gains = list(map(difference, scores, baseline))
+    return mean_gain({"": average(gains)}, [gain.value for gain in gains])
 
 
 def system_rows(
     ratings: np.ndarray,
-    predictions: Mapping[str, np.ndarray],
+    predictions: Mapping[str, Sequence[np.ndarray]],
     groups: np.ndarray,
     folds: np.ndarray,
     caveat: str,
 ) -> list[Row]:
-    """A row per system, for one corpus and dimension."""
-    baseline, rows = spearman(ratings, predictions[MAIN]), []
+    """A row per system, for one corpus and dimension, from its predictions with each seed."""
+    runs = {
+        name: [sample_of(ratings, one, groups) for one in own] for name, own in predictions.items()
+    }
+    scores, rows = {name: list(map(SPEARMAN.resample, own)) for name, own in runs.items()}, []
     shared = {
         "training_mean_spearman": training_mean_score(ratings, folds),
         "items": len(ratings),
         "groups": len(set(groups)),
+        "seeds": len(runs[MAIN]),
     }
-    for system, predicted in predictions.items():
-        score = score_row(ratings, predicted, groups)
-        gain, relative = Comparison(math.nan), math.nan
+    for system, own in scores.items():
+        score, gain, relative = score_row(runs[system]), Comparison(math.nan), math.nan
         if system != MAIN:
-            sides = (sample_of(ratings, one, groups) for one in (predicted, predictions[MAIN]))
-            gain = SPEARMAN.gain(*sides)
-            relative = relative_gain(score["spearman"], baseline)
+            gain = gain_over(own, scores[MAIN])
+            relative = relative_gain(score["spearman"], average(scores[MAIN]).value)
         notes = dict.fromkeys(filter(None, [caveat, score["note"], gain.note]))
+        spread = np.std([one.value for one in own], ddof=1) if len(own) > 1 else math.nan
         rows.append(
-            {"system": system, "role": role_of(system), **score, **shared}
+            {"system": system, "role": role_of(system), **score, "spearman_sd": spread, **shared}
             | {"gain": gain.gain, "gain_low": gain.low, "gain_high": gain.high, "p": gain.p}
             | {"relative_gain": relative, "note": "; ".join(notes)}
         )

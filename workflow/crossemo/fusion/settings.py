@@ -4,9 +4,13 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
-from crossemo.errors import unknown
+from crossemo.errors import InputError, unknown
+from crossemo.features.smile_settings import FRAMES
 from crossemo.fusion.perspectives import PERSPECTIVES
 from crossemo.settings import Name, Settings
+
+# With three, the test of a gain keeps near its level even where the seed is all that matters.
+USUAL_SEEDS, MOST_SEEDS = 3, 20
 
 
 def _known_perspective(name: str) -> str:
@@ -45,6 +49,28 @@ class SvrSettings(Settings):
     """The error that costs nothing, on a scale of 1 to 5."""
 
 
+class Encoding(Settings):
+    """All that decides some corpora's Fisher vectors. `kind` is `own` or `joint`."""
+
+    kind: str
+    mixture: MixtureSettings
+    fisher: FisherSettings
+    seeds: list[int]
+
+
+class SearchSettings(Settings):
+    """All that decides one perspective's choice of features for one corpus."""
+
+    corpus: str
+    perspective: str
+    # By dimension, the percentages to choose from.
+    percents: dict[str, list[int]]
+    inner_folds: int
+    neighbours: int
+    svr: SvrSettings
+    seeds: list[int]
+
+
 class FusionSettings(Settings):
     study: Literal["fusion"]
     """The kind of experiment."""
@@ -52,6 +78,12 @@ class FusionSettings(Settings):
     """The rated corpora that take part, if not all."""
     dimensions: list[Dimension] = Field(default=["arousal", "valence"], min_length=1)
     """What to learn, where every corpus rates it."""
+    features: str = FRAMES
+    """`frames` for Fisher vectors, or any feature set."""
+    seeds: list[Annotated[int, Field(ge=0)]] | None = Field(
+        default=None, min_length=1, max_length=MOST_SEEDS
+    )
+    """The seeds that a gain must hold over: three with `frames`, and otherwise the study's."""
     protocol: Literal["nested", "published"] = "nested"
     """`nested`, or `published`, which picks percentages on the test score and is optimistic."""
     folds: int | None = Field(default=None, ge=2)
@@ -68,10 +100,10 @@ class FusionSettings(Settings):
     fisher: FisherSettings = Field(default_factory=FisherSettings)
     svr: SvrSettings = Field(default_factory=SvrSettings)
 
-    @field_validator("dimensions", "percents")
+    @field_validator("dimensions", "percents", "seeds")
     @classmethod
-    def _in_order_and_once(cls, values: list) -> list:
-        return sorted(set(values))
+    def _in_order_and_once(cls, values: list | None) -> list | None:
+        return values and sorted(set(values))
 
     @model_validator(mode="after")
     def _no_corpus_helps_itself(self) -> Self:
@@ -79,3 +111,46 @@ class FusionSettings(Settings):
             if (self.corpora or []).count(corpus) > 1:
                 raise ValueError(f"corpus {corpus!r} is listed twice")
         return self
+
+    @model_validator(mode="after")
+    def _no_setting_is_ignored(self) -> Self:
+        for key, default in (("mixture", MixtureSettings()), ("fisher", FisherSettings())):
+            if not self.has_mixtures and getattr(self, key) != default:
+                raise ValueError(f"`{key}` has no effect beside `features: {self.features}`")
+        return self
+
+    def filled(self, corpora: list[str], seed: int) -> Self:
+        """With its corpora, and by default several seeds where they decide a mixture."""
+        if len(corpora) < 2:
+            raise InputError(f"it needs two corpora or more, and has {corpora[0]!r}")
+        if strangers := sorted(self.fixed_percents.keys() - set(corpora)):
+            raise InputError(f"`fixed_percents` has an {unknown('corpus', strangers[0], corpora)}")
+        seeds = self.seeds or [seed + n for n in range(USUAL_SEEDS if self.has_mixtures else 1)]
+        return self.model_copy(update={"corpora": corpora, "seeds": seeds})
+
+    @property
+    def has_mixtures(self) -> bool:
+        return self.features.lower() == FRAMES
+
+    @property
+    def searches(self) -> bool:
+        """Whether any percentage is chosen, and not fixed."""
+        every = (self.search(corpus, one) for corpus in self.corpora or () for one in PERSPECTIVES)
+        return any(len(grid) > 1 for search in every for grid in search.percents.values())
+
+    @property
+    def inner_search(self) -> bool:
+        return self.protocol == "nested" and self.searches
+
+    def encoding(self, kind: str) -> Encoding:
+        return Encoding(kind=kind, mixture=self.mixture, fisher=self.fisher, seeds=self.seeds or [])
+
+    def search(self, corpus: str, perspective: str) -> SearchSettings:
+        fixed = self.fixed_percents.get(corpus, {})
+        percents = {one: fixed.get(one, {}).get(perspective) for one in self.dimensions}
+        return SearchSettings(
+            corpus=corpus,
+            perspective=perspective,
+            percents={name: [one] if one else self.percents for name, one in percents.items()},
+            **self.model_dump(include={"inner_folds", "neighbours", "svr", "seeds"}),
+        )

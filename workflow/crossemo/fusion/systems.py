@@ -5,6 +5,9 @@ from itertools import combinations
 
 from crossemo.fusion.perspectives import FROM_HELPERS, MAIN, SHUFFLED
 
+# Vectors are made of the target corpus alone, or of all corpora.
+SPACES = ("own", "joint")
+
 
 @dataclass(frozen=True)
 class System:

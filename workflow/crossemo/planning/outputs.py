@@ -16,7 +16,6 @@ from crossemo.scripts import (
     describe_corpora,
     examine_corpora,
     fit_mixture,
-    fuse_kernels,
     merge_features,
     plot_figures,
     read_corpus,
@@ -99,11 +98,6 @@ def _add_cross_corpus(outputs: Outputs, study: Study, experiment: Experiment) ->
 
 
 def _add_fusion(outputs: Outputs, study: Study, experiment: Experiment) -> None:
-    for system in SYSTEMS:
-        job = fuse_kernels.plan(study, experiment, system)
-        outputs.add(
-            f"predictions/{experiment.name}/{system}.parquet", job, fuse_kernels.PREDICTIONS
-        )
     outputs.targets["mixtures"] += fit_mixture.plan_all(study, experiment)
     outputs.targets["perspectives"] += select_features.plan_all(study, experiment)
 
@@ -120,6 +114,8 @@ def _tables(study: Study) -> Iterator[tuple[Table, Job]]:
 
 
 def _add_report(outputs: Outputs, study: Study) -> None:
+    for path in (f"predictions/{name}/{one}.parquet" for name in study.fusion for one in SYSTEMS):
+        outputs.add(path, score_fusion.plan(study), path)
     made = list(_tables(study))
     for table, job in made:
         outputs.add(table_path(table), job, table.file, "tables", *["advice"] * (table is ADVICE))

@@ -19,7 +19,7 @@ from crossemo.cross_corpus.variants import check_variants
 from crossemo.digests import FileFacts
 from crossemo.errors import InputError
 from crossemo.features.file_settings import FileSet
-from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
+from crossemo.features.settings import FRAMES, FeatureSet
 from crossemo.fusion.settings import FusionSettings
 from crossemo.planning.corpora import Corpus, find_corpus
 from crossemo.planning.jobs import Job
@@ -98,12 +98,8 @@ def open_study(config: Config, cores: int | None) -> Study:
         corpora = sorted(given.corpora or config.corpora)
         with study.planning(name):
             if isinstance(given, FusionSettings):
-                if len(corpora) < 2:
-                    raise InputError(f"it needs two corpora or more, and has {corpora[0]!r}")
-                study.fusion[name] = Experiment(
-                    name, given.model_copy(update={"corpora": corpora}), FRAMES
-                )
-                study.feature_sets[FRAMES] = BUILT_IN[FRAMES]
+                features, study.feature_sets[features] = config.feature_set(given.features)
+                study.fusion[name] = Experiment(name, given.filled(corpora, config.seed), features)
             else:
                 settings, features = with_sides(given, config.corpora), ""
                 corpora = settings.corpora or []

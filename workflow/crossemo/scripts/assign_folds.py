@@ -3,13 +3,11 @@
 from pathlib import Path
 from typing import ClassVar
 
-from crossemo.fusion.checks import check_folds
-from crossemo.fusion.folds import assign_folds
+from crossemo.fusion.withholding import write_folds
 from crossemo.planning.fusion import Fusion, fold_count
 from crossemo.planning.jobs import Input, Job, Place
 from crossemo.planning.study import Study
 from crossemo.scripts import inspect_audio, read_corpus
-from crossemo.storage import write_columns
 
 FOLDS = "folds.parquet"
 
@@ -23,9 +21,7 @@ class AssignFolds(Job):
 
     def run(self, out: Path) -> None:
         who = read_corpus.read_joined([self.speakers], inspect_audio.usable_items(self.audio))
-        assigned = assign_folds(who["group"], self.count)
-        check_folds(self.corpus, list(who["group"]), assigned, inner_search=False)
-        write_columns(out / FOLDS, {"item": who["item"], "group": who["group"], "fold": assigned})
+        write_folds(out / FOLDS, self.corpus, who, self.count)
 
 
 def folds(study: Study, fusion: Fusion, corpus: str) -> Input:

@@ -5,8 +5,7 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
-from crossemo.features.settings import FRAMES
-from crossemo.fusion.checks import check_speakers, same_audio_error
+from crossemo.fusion.checks import check_apart
 from crossemo.planning.fusion import check_fusion, kin_of
 from crossemo.planning.jobs import Input, Job, Place
 from crossemo.planning.study import Study
@@ -22,15 +21,7 @@ class CheckOverlap(Job):
 
     def run(self, out: Path) -> None:
         who = {name: read_columns(file.path) for name, file in self.speakers.items()}
-        check_speakers(self.kin, {name: own["speaker"] for name, own in who.items()})
-        groups = {
-            (name, item): (name, group)
-            for name, own in who.items()
-            for item, group in zip(own["item"], own["group"], strict=True)
-        }
-        for one, other in json.loads(self.copies.path.read_bytes()):
-            if groups[tuple(one)] != groups[tuple(other)]:
-                raise same_audio_error(one, other)
+        check_apart(who, self.kin, json.loads(self.copies.path.read_bytes()))
 
 
 @cache
@@ -39,7 +30,7 @@ def passed(study: Study, experiment: str) -> Input:
     job = CheckOverlap(
         title="corpora",
         speakers={name: read_corpus.speakers(study, name) for name in fusion.corpora},
-        copies=find_copies.copies(study, FRAMES, *fusion.corpora),
+        copies=find_copies.copies(study, fusion.features, *fusion.corpora),
         kin=kin_of(study, fusion),
         after=[check_audio.passed(study)],
     )

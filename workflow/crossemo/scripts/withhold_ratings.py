@@ -4,15 +4,11 @@ from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
-
-from crossemo.fusion.checks import check_corpus
-from crossemo.fusion.joining import take
-from crossemo.planning.fusion import Fusion, searches
+from crossemo.fusion.withholding import write_training
+from crossemo.planning.fusion import Fusion
 from crossemo.planning.jobs import Input, Job, Place
 from crossemo.planning.study import Study
 from crossemo.scripts import assign_folds, read_corpus
-from crossemo.storage import read_columns, write_columns
 
 TRAINING = "training.parquet"
 
@@ -27,16 +23,8 @@ class WithholdRatings(Job):
     place: ClassVar[Place] = "login"
 
     def run(self, out: Path) -> None:
-        assigned = read_columns(self.folds.path)
-        labels = read_corpus.read_joined([self.labels], assigned["item"])
-        folds = assigned["fold"].tolist()
-        check_corpus(
-            self.corpus, labels, folds, self.dimensions, self.inner_search, self.neighbours
-        )
-        used = np.unique(folds)
-        fold, rows = np.nonzero(used[:, None] != folds)
-        table = {name: labels[name] for name in ("item", "group", *self.dimensions)}
-        write_columns(out / TRAINING, {"fold": used[fold], **take(table, rows)})
+        checked = self.dimensions, self.inner_search, self.neighbours
+        write_training(out / TRAINING, self.corpus, self.labels.path, self.folds.path, *checked)
 
 
 @cache
@@ -47,7 +35,7 @@ def training(study: Study, fusion: Fusion, corpus: str) -> Input:
         labels=read_corpus.labels(study, corpus),
         folds=assign_folds.folds(study, fusion, corpus),
         dimensions=list(fusion.settings.dimensions),
-        inner_search=fusion.settings.protocol == "nested" and searches(fusion),
+        inner_search=fusion.settings.inner_search,
         neighbours=fusion.settings.neighbours,
     )
     return study.add(job).file(TRAINING)

@@ -10,7 +10,6 @@ from typing import Any, ClassVar
 import yaml
 
 from crossemo.features.file_settings import FileSet
-from crossemo.planning.fusion import searches
 from crossemo.planning.jobs import Input, Job, Place
 from crossemo.planning.results import REPORT, SUMMARY
 from crossemo.planning.study import Study
@@ -80,7 +79,7 @@ def plan(study: Study, tables: Mapping[str, Input], figures: Mapping[str, Input]
             | {"extracted": not isinstance(one, FileSet)}
             for name, one in sorted(study.feature_sets.items())
         },
-        "searched": {name: searches(one) for name, one in study.fusion.items()},
+        "searched": {name: one.settings.searches for name, one in study.fusion.items()},
         "versions": _versions(study),
     }
     job = WriteReport(

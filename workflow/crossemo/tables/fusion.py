@@ -21,12 +21,14 @@ TABLES = [
     _table(
         "fusion",
         f"{TARGET} system {SCORE} role gain gain_low gain_high relative_gain p p_holm"
-        " comparisons training_mean_spearman items groups note",
+        " comparisons training_mean_spearman items groups note seeds spearman_sd",
         fusion=View(
             "Each system, and its gain over MP",
-            f"{INTERVALS} Gains are paired, and p is corrected by Holm's method.",
+            f"{INTERVALS} Gains are paired, and their intervals cover the seeds too."
+            " p is corrected by Holm's method.",
             keys="system role protocol",
-            values="spearman gain p p_holm",
+            values="spearman spearman_sd gain p p_holm",
+            headings={"spearman_sd": "SD over seeds"},
             split="experiment corpus dimension",
             decimals=3,
             section=sections.SYSTEMS,
@@ -50,10 +52,10 @@ TABLES = [
         f"{TARGET} {SYSTEM_NAMES} training_mean relative_gain {PERCENTS}",
         fusion_systems=View(
             "Spearman's \N{GREEK SMALL LETTER RHO} of every system",
-            "After Table 2 of Chang and Lee. B1 uses the corpus's own mixture, B2 the joint one,"
-            " and MP selects features. DC, DX and DO add perspectives from the other corpora."
-            " Kernel mean and MP+shuffled are controls; training mean is the score of a model"
-            " that ignores the audio.",
+            "After Table 2 of Chang and Lee. B1 uses the corpus's own mixture or scale, B2 the"
+            " joint one, and MP selects features. DC, DX and DO add perspectives from the other"
+            " corpora. Kernel mean and MP+shuffled are controls; training mean is the score of a"
+            " model that ignores the audio.",
             keys="corpus dimension protocol",
             values=f"{SYSTEM_NAMES} training_mean relative_gain",
             decimals=3,
@@ -62,7 +64,7 @@ TABLES = [
         ),
         fusion_kept=View(
             "Per cent of the features that each perspective kept",
-            "The median over folds, with the range where they differ.",
+            "The median over folds and seeds, with the range where they differ.",
             keys="corpus dimension protocol",
             values=PERCENTS,
             section=sections.SYSTEMS,
@@ -97,11 +99,11 @@ TABLES = [
     ),
     _table(
         "fusion_percents",
-        f"{SOURCE} fold percent",
+        f"{SOURCE} fold percent seed",
         fusion_percents=View(
             "Per cent of the features kept in each fold",
             "",
-            keys="fold protocol",
+            keys="seed fold protocol",
             values="percent",
             across="perspective helper",
             split="experiment corpus dimension",
@@ -111,11 +113,11 @@ TABLES = [
     ),
     _table(
         "fusion_mixtures",
-        "mixture corpus fold frames iterations converged",
+        "mixture corpus fold frames iterations converged seed",
         fusion_mixtures=View(
             "The Gaussian mixtures",
             "",
-            keys="mixture corpus fold protocol",
+            keys="mixture corpus seed fold protocol",
             values="frames iterations converged",
             section=sections.PERSPECTIVES,
             folded="together",

@@ -20,7 +20,7 @@ def fusion_findings(outcome: Outcome) -> Iterator[str]:
         picked = " and pick the percentages" * outcome.about["searched"][outcome.experiment]
         yield (
             "This run cannot say. Under the published protocol the test items shape the"
-            f" mixture{picked}, so scores and gains are optimistic."
+            f" vectors{picked}, so scores and gains are optimistic."
         )
     else:
         yield _overall(headlines)
@@ -45,7 +45,7 @@ def verdict_of(row: Row) -> str:
 
 
 def uses_test_audio(row: Row) -> str:
-    """Only the published protocol's mixture hears the held-out groups."""
+    """Only under the published protocol do the held-out groups shape the vectors."""
     return "yes" if row["protocol"] == "published" else "no"
 
 

@@ -16,7 +16,7 @@ PAPER = (
 
 def sentences(outcome: Outcome, cite: References) -> Iterator[str]:
     settings, corpora = outcome.settings, records(outcome.rows("fusion_corpora"))
-    mixture, fisher, svr = settings["mixture"], settings["fisher"], settings["svr"]
+    svr, seeds = settings["svr"], settings["seeds"]
     folds = listed(f"{row['folds']} in {named(row['corpus'])}" for row in corpora)
     yield (
         f"We predicted ratings of {listed(settings['dimensions'])} within each of"
@@ -24,14 +24,7 @@ def sentences(outcome: Outcome, cite: References) -> Iterator[str]:
         f" ({folds})."
     )
     yield from ratings_of(outcome, settings["dimensions"], settings["corpora"])
-    source = outcome.about["feature_sets"][outcome.about["features"][outcome.experiment]]
-    steps = ["a signed square root"] * fisher["signed_sqrt"] + ["L2 normalisation"] * fisher["l2"]
-    yield (
-        "Items were encoded as Fisher vectors of 45 frame features (MFCC 0-12, F0, log energy and"
-        f" two orders of deltas){cite(source['citation'])} under {mixture['components']} diagonal"
-        f" Gaussians, fitted on at most {outcome.rows('fusion_mixtures')['frames'].max():,} frames"
-        f"{', then given ' + listed(steps) if steps else ''}."
-    )
+    yield _vectors(outcome, cite)
     yield (
         "Each perspective ranks the features by an F-test: MP for the corpus's own ratings, DC for"
         f" the mean rating of the {settings['neighbours']} nearest items of another corpus, DX for"
@@ -40,11 +33,36 @@ def sentences(outcome: Outcome, cite: References) -> Iterator[str]:
         " their linear kernels."
     )
     nested = settings["protocol"] == "nested"
-    yield "No mixture saw its held-out group." if nested else "The mixtures heard the test audio."
+    fitted = "mixture" if len(outcome.rows("fusion_mixtures")) else "standardisation"
+    yield (
+        f"No {fitted} saw its held-out group." if nested else f"Each {fitted} heard the test audio."
+    )
     yield from _percentages(outcome, nested)
     if not nested:
         yield "That is the published protocol, and its scores are optimistic."
     yield f"The score is Spearman's {RHO} over the pooled predictions of all folds."
+    if len(seeds) > 1:
+        yield (
+            f"It is the mean over the seeds {listed(seeds)}, and the test of a gain adds the"
+            " variance between seeds to that between speakers."
+        )
+
+
+def _vectors(outcome: Outcome, cite: References) -> str:
+    settings, features = outcome.settings, outcome.about["features"][outcome.experiment]
+    source, fisher = outcome.about["feature_sets"][features], settings["fisher"]
+    if not len(mixtures := outcome.rows("fusion_mixtures")):
+        return (
+            f"Each item's vector was the feature set {named(features)} ({source['sentence']})"
+            f"{cite(source['citation'])}, standardised and scaled to length 1."
+        )
+    steps = ["a signed square root"] * fisher["signed_sqrt"] + ["L2 normalisation"] * fisher["l2"]
+    return (
+        "Items were encoded as Fisher vectors of 45 frame features (MFCC 0-12, F0, log energy and"
+        f" two orders of deltas){cite(source['citation'])} under"
+        f" {settings['mixture']['components']} diagonal Gaussians, fitted on at most"
+        f" {mixtures['frames'].max():,} frames{', then given ' + listed(steps) if steps else ''}."
+    )
 
 
 def _percentages(outcome: Outcome, nested: bool) -> Iterator[str]:
