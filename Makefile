@@ -21,8 +21,9 @@ test-embeddings: .venv/installed-dev .venv/installed-embeddings
 	$(PYTEST) -m embeddings
 
 # Needs root on Debian.
-test-slurm: .venv/installed-dev
+test-slurm: .venv/installed-dev .venv/installed-embeddings
 	tests/slurm/cluster.sh run $(PYTEST) tests/slurm
+	tests/slurm/cluster.sh accounting $(PYTEST) tests/slurm -k forgotten
 
 # Needs the package indexes, and micromamba for the conda route.
 test-install: .venv/installed-dev

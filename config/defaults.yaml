@@ -62,6 +62,7 @@ mapping:
   disgust: {arousal: low, valence: negative}
 unusable: stop
 gpus: 0
+gpu_partition: null
 seed: 0
 results: results
 cache: null

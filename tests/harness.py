@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections import Counter
 from contextlib import chdir
 from dataclasses import dataclass, field, replace
@@ -147,18 +148,39 @@ def tiny_study(folder, corpora=("a", "b"), **experiment):
     return Study(folder, config)
 
 
-def install(environment, requirement):
-    """Install into a fresh environment, at the pinned versions. Returns its folder of commands."""
+def tiny_encoder(folder):
+    """A wav2vec 2.0 with random weights, saved as older models are: without safetensors."""
+    import torch
+    import transformers
+
+    shape = {"num_hidden_layers": 2, "num_attention_heads": 2, "hidden_size": 32}
+    shape |= {"intermediate_size": 64, "conv_dim": [8] * 7, "num_conv_pos_embedding_groups": 2}
+    model = transformers.Wav2Vec2Model(transformers.Wav2Vec2Config(**shape))
+    model.config.save_pretrained(folder)
+    transformers.Wav2Vec2FeatureExtractor().save_pretrained(folder)
+    torch.save(model.state_dict(), folder / "pytorch_model.bin")
+    return folder
+
+
+def install(environment, requirement, borrowing=False):
+    """Install into a fresh environment, at the pinned versions. Returns its folder of commands.
+
+    `borrowing` is quicker: it takes the dependencies, but not crossemo, from this environment.
+    """
     subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    pip = [environment / "bin/python", "-m", "pip", "install", "--quiet", "--no-compile"]
-    subprocess.run([*pip, "-c", PROJECT / "envs/requirements.txt", requirement], check=True)
     # Isolated, so that no PYTHONPATH can stand in for what the install lacks.
-    subprocess.run([environment / "bin/python", "-I", "-c", "import crossemo.cli"], check=True)
+    python, pins = [environment / "bin/python", "-I"], PROJECT / "envs/requirements.txt"
+    options = ["--quiet", "--no-compile", "-c", pins, *["--no-deps"] * borrowing]
+    subprocess.run([*python, "-m", "pip", "install", *options, requirement], check=True)
+    if borrowing:
+        [packages] = environment.glob("lib/*/site-packages")
+        (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    subprocess.run([*python, "-c", "import crossemo.cli"], check=True)
     return environment / "bin"
 
 
-def install_wheel(environment):
+def install_wheel(environment, borrowing=False):
     built = environment.with_name("dist")
     build = [sys.executable, "-m", "build", "--outdir", built, PROJECT]
     subprocess.run(build, check=True, capture_output=True)
-    return install(environment, next(built.glob("*.whl")))
+    return install(environment, next(built.glob("*.whl")), borrowing)

@@ -12,3 +12,6 @@ rerun-triggers: [mtime]
 force-use-threads: true
 # Outputs appear whole or not at all, so what a killed run left unfinished is simply made again.
 rerun-incomplete: true
+# All but `source-cache`, which Snakemake would keep in the home folder. That may be read-only.
+shared-fs-usage:
+  [persistence, input-output, software-deployment, software-deployment-cache, sources, storage-local-copies]

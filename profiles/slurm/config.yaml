@@ -1,6 +1,6 @@
 # snakemake --profile slurm. Each rule states its own memory and run time.
 
-# Your site's settings go here, and nowhere else. Uncomment those that it needs.
+# Uncomment what your site needs. The GPU partition is `gpu_partition` in the study's config.
 # default-resources:
 #   slurm_account: my-project
 #   slurm_partition: cpu
@@ -12,7 +12,6 @@ local-cores: 2
 # A retry asks for twice the memory and time.
 retries: 2
 latency-wait: 60
-# Unlike sacct, squeue needs no accounting database. The plugin goes back to sacct where squeue
-# forgets finished jobs too soon.
+# Unlike sacct, squeue needs no accounting database. The workflow asks sacct too, where it answers.
 slurm-status-command: squeue
 slurm-init-seconds-before-status-checks: 5

@@ -12,10 +12,15 @@ from crossemo.provenance import PROJECT
 from harness import copy_project, install, install_wheel, tiny_study
 
 
+@pytest.fixture(autouse=True)
+def nothing_from_outside(monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+
+
 @pytest.fixture(scope="module")
 def expected(tmp_path_factory):
     study = tiny_study(tmp_path_factory.mktemp("expected"))
-    study.run()
+    study.make()
     return study.table_bytes()
 
 
@@ -37,13 +42,13 @@ def run_and_predict(commands, folder):
 def test_the_wheel_runs_the_demo_without_torch(from_wheel, tmp_path):
     assert not list(from_wheel.parent.glob("lib/*/site-packages/torch"))
     subprocess.run([from_wheel / "crossemo", "run", "--quiet=rules"], cwd=tmp_path, check=True)
-    pairs = pd.read_csv(tmp_path / "results/tables/pairs.csv")
+    pairs = pd.read_csv(tmp_path / "demo/results/tables/pairs.csv")
     assert len(pairs) == 448
     assert pairs.groupby("dimension")["ua"].mean().between(60, 99).all()
-    assert len(pd.read_csv(tmp_path / "results/tables/fusion.csv")) >= 40
-    for table in (tmp_path / "results/tables").glob("*.csv"):
+    assert len(pd.read_csv(tmp_path / "demo/results/tables/fusion.csv")) >= 40
+    for table in (tmp_path / "demo/results/tables").glob("*.csv"):
         assert set(pd.read_csv(table)["data"]) <= {"synthetic"}, table
-    assert "synthetic" in (tmp_path / "results/report.html").read_text()
+    assert "synthetic" in (tmp_path / "demo/results/report.html").read_text()
 
 
 def test_the_wheel_runs_a_study_in_any_folder(from_wheel, tmp_path, expected):
@@ -51,7 +56,7 @@ def test_the_wheel_runs_a_study_in_any_folder(from_wheel, tmp_path, expected):
 
 
 def test_a_git_url_installs_the_same_workflow(tmp_path, expected):
-    commands = install(tmp_path / "environment", f"git+{PROJECT.as_uri()}")
+    commands = install(tmp_path / "environment", f"git+{PROJECT.as_uri()}", borrowing=True)
     assert run_and_predict(commands, tmp_path / "work") == expected
 
 
@@ -67,6 +72,7 @@ def test_jobs_run_in_the_conda_environment(tmp_path, expected):
     study.env = {
         "PATH": f"{conda / 'condabin'}:{os.environ['PATH']}",
         "CONDARC": str(tmp_path / "condarc"),
+        "PYTHONPATH": str(study.folder / "workflow"),
     }
     assert "Activating conda environment" in study.run("--software-deployment-method", "conda")
     assert study.table_bytes() == expected

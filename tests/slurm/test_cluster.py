@@ -1,28 +1,41 @@
 """The workflow through real Slurm, which cluster.sh starts."""
 
+import os
 import re
+import signal
 import subprocess
 import sys
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
-import yaml
 
-from harness import Study, copy_project, install_wheel, tiny_study
+from harness import Study, copy_project, install_wheel, tiny_encoder, tiny_study
 
 SLURM = ("--profile", "slurm")
-# Only how often the driver looks differs from a user's run.
-QUICK = (*SLURM, "--slurm-init-seconds-before-status-checks=1", "--seconds-between-status-checks=1")
-FEATURES = "results/features/emo_large/a.parquet"
+# Only how long the driver waits differs from a user's run.
+QUICK = (
+    *SLURM,
+    "--slurm-init-seconds-before-status-checks=1",
+    "--seconds-between-status-checks=1",
+    "--latency-wait=1",
+)
 
 
 def slurm(*command):
     return subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 
-def queued():
-    return slurm("squeue", "--noheader", "--format=%i").split()
+def queued(*options):
+    return slurm("squeue", "--all", "--noheader", "--format=%i", *options).split()
+
+
+def ended(folder):
+    """Slurm's record of each job that was submitted from a folder."""
+    lines = Path(os.environ["CROSSEMO_TEST_CLUSTER"], "ended").read_text().splitlines()
+    own = [line for line in lines if f" WorkDir={folder} " in line]
+    return [dict(re.findall(r"(?:^| )(\w+)=(\S*)", line)) for line in own]
 
 
 def wait_until(condition):
@@ -34,27 +47,42 @@ def wait_until(condition):
 
 @contextmanager
 def held_queue():
-    slurm("scontrol", "update", "PartitionName=main", "State=DOWN")
+    slurm("scontrol", "update", "PartitionName=cpu", "State=DOWN")
     try:
         yield
     finally:
-        slurm("scontrol", "update", "PartitionName=main", "State=UP")
+        slurm("scontrol", "update", "PartitionName=cpu", "State=UP")
+
+
+@contextmanager
+def driving(study, *arguments):
+    """A run in the background. What it prints is shown if the test fails."""
+    with study.start(*arguments, stdout=None) as driver:
+        try:
+            yield driver
+        finally:
+            driver.kill()
 
 
 def in_a_clone(study):
     copy_project(study.folder)
     study.launcher = (sys.executable, "-m", "snakemake")
+    # The clone's own library, as after `make install`.
+    study.env["PYTHONPATH"] = str(study.folder / "workflow")
     return study
+
+
+def tables_of(study, *targets):
+    study.make(*targets)
+    return study.table_bytes()
 
 
 @pytest.fixture(scope="module")
 def local_tables(tmp_path_factory):
-    study = tiny_study(tmp_path_factory.mktemp("local"))
-    study.run("tables")
-    return study.table_bytes()
+    return tables_of(tiny_study(tmp_path_factory.mktemp("local")), "tables")
 
 
-def test_both_studies_equal_a_local_run_in_a_clone_with_an_awkward_path(tmp_path):
+def test_both_studies_equal_a_local_run_with_an_awkward_path_and_no_home(tmp_path):
     local = tiny_study(tmp_path / "local")
     rated = {name: {"recipe": f"demo_{name}"} for name in ("couples", "improv")}
     local.config["corpora"] |= rated
@@ -68,64 +96,95 @@ def test_both_studies_equal_a_local_run_in_a_clone_with_an_awkward_path(tmp_path
         "mixture": {"components": 4, "frames": 2000},
     }
     cluster = in_a_clone(local.copy(tmp_path / "mon étude"))
-    local.run()
-    printed = cluster.run(*SLURM)
-    assert re.search(r"submitted with SLURM jobid .*rule_train_model", printed)
-    assert re.search(r"submitted with SLURM jobid .*rule_fit_mixture", printed)
+    cluster.env |= {"HOME": str(cluster.folder / "Snakefile" / "home"), "XDG_CACHE_HOME": ""}
+    cluster.run(*SLURM)
+    assert len(ended(cluster.folder)) >= 12
     assert len(cluster.table("fusion")) >= 20
-    assert cluster.table_bytes() == local.table_bytes()
+    assert cluster.table_bytes() == tables_of(local)
+    assert {job["JobState"] for job in ended(cluster.folder)} == {"COMPLETED"}
     assert cluster.jobs(*SLURM) == []
 
 
-def test_an_installed_wheel_submits_from_any_folder(tmp_path, local_tables):
-    study = tiny_study(tmp_path / "work")
-    study.launcher = (install_wheel(tmp_path / "environment") / "crossemo", "run")
-    assert "submitted with SLURM jobid" in study.run("tables", *QUICK)
-    assert study.table_bytes() == local_tables
+def test_jobs_that_slurm_has_forgotten_are_noticed(tmp_path):
+    study = in_a_clone(tiny_study(tmp_path))
+    with driving(study, "audit", *SLURM, "--latency-wait=1") as driver:
+        with held_queue():
+            wait_until(lambda: len(queued()) == 2)
+            driver.send_signal(signal.SIGSTOP)
+            slurm("scancel", queued()[0])
+        wait_until(lambda: not queued("--states=all"))
+        driver.send_signal(signal.SIGCONT)
+        assert driver.wait(120) == 0
+    assert [job["JobState"] for job in ended(tmp_path)] == ["CANCELLED", "COMPLETED", "COMPLETED"]
+    assert (tmp_path / "results/audit.txt").exists()
+
+
+def test_an_installed_wheel_submits_for_another_folder_without_hooks(tmp_path, local_tables):
+    study = tiny_study(tmp_path / "mes données")
+    study.config |= {"results": str(tmp_path / "results"), "cache": str(tmp_path / "cache")}
+    commands = install_wheel(tmp_path / "environment", borrowing=True)
+    outside = Study(tmp_path, study.config, (commands / "crossemo", "run"), {"PYTHONPATH": ""})
+    outside.run("tables", *QUICK, "--no-hooks", "--directory", study.folder)
+    assert len(ended(study.folder)) >= 6
+    assert outside.table_bytes() == local_tables
 
 
 def test_a_job_killed_for_memory_succeeds_on_retry(tmp_path):
-    study = in_a_clone(tiny_study(tmp_path, features="emo_large"))
+    study = in_a_clone(tiny_study(tmp_path, corpora=["a"], training=["within"]))
     # The job outgrows the rule's own first request, and fits into the second.
-    script = tmp_path / "workflow/scripts/merge_features.py"
-    ballast = "import time\nballast = b'x' * (550 << 20)\ntime.sleep(4)\n"
-    script.write_text(ballast + script.read_text())
-    printed = study.run(FEATURES, *QUICK)
-    asked = re.findall(
-        r"^rule merge_features:\n(?:    .*\n)*?.*mem_mb=(\d+)", printed, re.MULTILINE
-    )
-    assert int(asked[1]) == pytest.approx(2 * int(asked[0]), abs=2)
-    logs = tmp_path.glob(".snakemake/slurm_logs/rule_merge_features/**/*.log")
+    with (tmp_path / "workflow/crossemo/audit/remembering.py").open("a") as module:
+        module.write("import time\nballast = b'x' * (550 << 20)\ntime.sleep(4)\n")
+    study.run("audit", *QUICK, "--slurm-keep-successful-logs")
+    first, second = (int(re.findall(r"mem=(\d+)M", job["Tres"])[0]) for job in ended(tmp_path))
+    assert second == pytest.approx(2 * first, abs=2)
+    logs = tmp_path.glob(".snakemake/slurm_logs/rule_inspect_audio/**/*.log")
     assert any("exceeded memory limit" in log.read_text().lower() for log in logs)
-    assert (tmp_path / FEATURES).exists()
 
 
-def test_a_rerun_completes_after_scancel(tmp_path, local_tables):
-    study = in_a_clone(tiny_study(tmp_path))
-    with (tmp_path / "driver.log").open("w") as log:
-        driver = study.start("tables", *QUICK, "--retries=0", stdout=log)
-        wait_until(lambda: "RUNNING" in slurm("squeue", "--noheader", "--format=%T"))
-        slurm("scancel", *queued())
-        assert driver.wait(300) != 0
-    assert not study.table_bytes()
-    study.run("tables", *QUICK)
+def test_an_orphan_that_ends_after_the_corrected_run_changes_nothing(tmp_path, local_tables):
+    study = in_a_clone(tiny_study(tmp_path, corpora=("a", "b", "wrong")))
+    corpora = study.config["corpora"]
+    right, corpora["b"] = corpora["b"], corpora.pop("wrong")
+    study.make("corpora")
+    with held_queue(), driving(study, "tables", *QUICK):
+        wait_until(lambda: len(queued()) == 4)
+    orphans = queued()
+    slurm("scontrol", "hold", ",".join(orphans))
+    study.run("--unlock")
+    corpora["b"] = right
+    study.run("tables")
+    manifest = (tmp_path / "results/manifest.json").read_bytes()
+    slurm("scontrol", "release", ",".join(orphans))
+    wait_until(lambda: not queued())
+    assert len(ended(tmp_path)) == 4
     assert study.table_bytes() == local_tables
+    study.run("tables")
+    assert study.table_bytes() == local_tables
+    assert (tmp_path / "results/manifest.json").read_bytes() == manifest
 
 
-def test_a_config_edited_while_jobs_are_queued_mislabels_nothing(tmp_path, local_tables):
-    study = in_a_clone(tiny_study(tmp_path))
-    edited = Study(tmp_path, yaml.safe_load(yaml.safe_dump(study.config)), study.launcher)
-    edited.config["corpora"] = {
-        "a": study.config["corpora"]["b"],
-        "b": study.config["corpora"]["a"],
-    }
-    edited.config["experiments"]["paper"] |= {"features": "emobase", "svm": {"c": 1e-4}}
-    with (tmp_path / "driver.log").open("w") as log:
+def test_a_config_edited_while_jobs_are_queued_mislabels_nothing(tmp_path):
+    study = in_a_clone(tiny_study(tmp_path / "cluster"))
+    expected = tiny_study(tmp_path / "local")
+    expected.make("features")
+    with driving(study, "features", *QUICK) as driver:
         with held_queue():
-            driver = study.start("tables", *QUICK, stdout=log)
             wait_until(queued)
-            assert edited.jobs()
-        assert driver.wait(600) == 0
-    assert study.table_bytes() == local_tables
-    assert not (tmp_path / "results/features/emobase").exists()
-    assert edited.counts("tables")["train_model"] == 2
+            (study.folder / "study.yaml").write_text("corpora: {a: {sheet: b/labels.csv}}")
+        assert driver.wait(300) == 0
+    for name in "ab":
+        made = f"results/features/is09/{name}.parquet"
+        assert (study.folder / made).read_bytes() == (expected.folder / made).read_bytes()
+
+
+def test_only_encoders_go_to_the_gpu_partition_and_an_unusable_gpu_stops_them(tmp_path):
+    study = in_a_clone(tiny_study(tmp_path, corpora=["a"], training=["within"]))
+    encoder = {"features": str(tiny_encoder(tmp_path / "encoder")), "training": ["within"]}
+    study.config["experiments"]["encoded"] = encoder
+    study.config["gpu_partition"] = "gpu"
+    site = ("--default-resources", "slurm_partition=cpu")
+    study.run("features", *QUICK, *site, "--retries=0", "--keep-going", succeeds=False)
+    jobs = sorted((job["Partition"], job["JobState"]) for job in ended(tmp_path))
+    assert jobs == [("cpu", "COMPLETED"), ("cpu", "COMPLETED"), ("gpu", "FAILED")]
+    [log] = tmp_path.glob("results/logs/extract_on_gpu/*.log")
+    assert "this job was given a GPU and cannot use it: torch" in log.read_text()

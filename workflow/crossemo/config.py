@@ -50,6 +50,8 @@ class Config(Settings):
     """Unusable audio makes the run `stop`. With `leave_out` it is counted in `left_out.csv`."""
     gpus: int = Field(0, ge=0, le=1)
     """GPUs that an encoder's job asks Slurm for."""
+    gpu_partition: str | None = None
+    """The partition of those jobs, and of no others. It makes 1 the default of `gpus`."""
     seed: int = Field(0, ge=0)
     """Seeds selections, folds, noise and mixtures."""
     results: Location = "results"
@@ -58,6 +60,10 @@ class Config(Settings):
     """The folder for clips' features, which studies can share; `~/.cache/crossemo` if not given."""
     forking: bool = True
     """Start local jobs from one process that has the libraries loaded."""
+
+    @property
+    def asks_for_gpus(self) -> bool:
+        return bool(self.gpus if "gpus" in self.model_fields_set else self.gpu_partition)
 
     def feature_set(self, features: str) -> tuple[str, FeatureSet]:
         """The name and settings of what an experiment's `features` says."""

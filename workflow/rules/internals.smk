@@ -1,8 +1,22 @@
 # All that this workflow asks of Snakemake beyond its documented syntax.
 
 import sys
+import traceback
 
+import snakemake_executor_plugin_slurm as slurm
+import snakemake_executor_plugin_slurm_jobstep as jobstep
 from snakemake.settings.types import DeploymentMethod
+
+from crossemo.slurm import asking_both
+
+# No setting of the plugin ends the wait for a job that squeue has forgotten. With a short MinJobAge
+# it would turn to sacct alone, even on a site without a database.
+slurm.query_job_status = asking_both(
+    slurm.query_job_status, slurm.query_job_status_squeue, slurm.query_job_status_sacct
+)
+slurm.get_min_job_age = lambda: sys.maxsize
+# Or the Snakemake inside srun would write into the home folder, whatever the default profile says.
+jobstep.common_settings.spawned_jobs_assume_shared_fs = False
 
 
 def is_driver():
@@ -15,8 +29,19 @@ def config_files():
 
 
 def local_cores():
-    """None where jobs go to a cluster."""
-    return None if workflow.resource_settings.nodes else workflow.resource_settings.cores
+    """None where jobs go to a cluster. Only Snakemake's own caller knows the executor this early."""
+    callers = (frame.f_locals for frame, _ in traceback.walk_stack(None))
+    plugin = next((one["executor_plugin"] for one in callers if "executor_plugin" in one), None)
+    if plugin is None or plugin.common_settings.local_exec:
+        return workflow.resource_settings.nodes or workflow.resource_settings.cores
+
+
+def share_this_machine():
+    """One encoder at a time has the GPU. Snakemake itself reads --local-cores and ignores it."""
+    login = workflow.resource_settings.local_cores
+    name, limit = ("gpu", 1) if local_cores() else ("login_cores", login)
+    if name not in workflow.global_resources:
+        workflow.register_resource(name, limit)
 
 
 def in_conda():

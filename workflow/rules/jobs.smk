@@ -27,9 +27,10 @@ for script, kind in plan.rules.items():
             str(PROJECT / "envs" / "crossemo.yaml")
         threads: 1
         resources:
+            **kind.resources,
             mem_mb=about(kind, lambda job, attempt: job.mem_mb(attempt)),
             runtime=about(kind, lambda job, attempt: job.minutes(attempt)),
-            gpu=about(kind, lambda job, _: job.needs.gpus),
+            login_cores=int(kind.local),
         params:
             command=lambda _: RUN_JOB,
         shell:

@@ -22,6 +22,7 @@ if is_driver():
 
     plan = plan_run(config, config_files(), local_cores(), audits=asks_for("audit"))
     os.environ[PLAN_VARIABLE] = str(freeze(plan))
+    share_this_machine()
 else:
     plan = read_plan(os.environ[PLAN_VARIABLE])
 
@@ -47,7 +48,7 @@ def about(rule, fact):
 def before_job(rule):
     def folders(wildcards):
         folder = f"{rule.folder}/{wildcards.job}"
-        if not plan.jobs[folder].done and os.path.exists(folder):
+        if is_driver() and not plan.jobs[folder].done and os.path.exists(folder):
             make_again(folder)
         return awaited(plan.jobs[folder].upstream) if awaited([folder]) else []
 

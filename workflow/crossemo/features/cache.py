@@ -5,6 +5,7 @@ A job adds one file and changes none, so the cache needs no lock and suits netwo
 
 import json
 import logging
+import os
 import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -17,6 +18,7 @@ import numpy as np
 
 from crossemo.atomic import write_text
 from crossemo.audio.identity import KnownClips
+from crossemo.errors import InputError
 from crossemo.features.extractor import Extractor
 from crossemo.provenance import digest
 from crossemo.storage import Matrix, read_blocks, write_blocks
@@ -101,6 +103,15 @@ class FeatureCache:
     @property
     def _probe_file(self) -> Path:
         return self.folder / f"probe-{self.extractor.code}.json"
+
+
+def require_writable(root: Path) -> None:
+    """It makes no folder, since a dry run must leave none."""
+    nearest = next(one for one in (root, *root.absolute().parents) if os.path.exists(one))
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        raise InputError(
+            f"the cache {root} cannot be written; name another folder under `cache` in the config"
+        )
 
 
 def blocks_of(matrix: Matrix, keys: Mapping[str, str]) -> dict[str, np.ndarray]:

@@ -59,7 +59,6 @@ class Needs(NamedTuple):
 
     megabytes: float = 0
     seconds: float = 0
-    gpus: int = 0
 
 
 class Job(Spec):
@@ -89,6 +88,11 @@ class Job(Spec):
 
     def is_done(self) -> bool:
         return self._folder.is_dir()
+
+    @classmethod
+    def resources(cls, study: "Study") -> dict[str, int | str]:
+        """What each job of the rule asks Snakemake for, beside memory and time."""
+        return {}
 
     @classmethod
     def rule(cls) -> str:

@@ -134,4 +134,4 @@ def _rule(study: Study, kind: type[Job], jobs: Iterable[Planned]) -> Rule:
     own = [job.needs for job in jobs if job.rule == kind.rule()]
     light = all(one.megabytes <= LIGHT.megabytes and one.seconds <= LIGHT.seconds for one in own)
     local = kind.place == "login" or (kind.place == "by_size" and light)
-    return Rule(str(kind.home(study.results)), local, kind.preload)
+    return Rule(str(kind.home(study.results)), local, kind.preload, kind.resources(study))

@@ -22,6 +22,7 @@ class Rule(NamedTuple):
     folder: str
     local: bool
     preload: tuple[str, ...]
+    resources: dict[str, int | str]
 
 
 class Planned(Spec):

@@ -18,6 +18,7 @@ from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.cross_corpus.variants import check_variants
 from crossemo.digests import FileFacts
 from crossemo.errors import InputError
+from crossemo.features.cache import require_writable
 from crossemo.features.file_settings import FileSet
 from crossemo.features.settings import FRAMES, FeatureSet
 from crossemo.fusion.settings import FusionSettings
@@ -94,6 +95,7 @@ class Study:
 
 def open_study(config: Config, cores: int | None) -> Study:
     study, used = Study(config, FileFacts(STAMPS), cores), set[str]()
+    require_writable(study.cache)
     for name, given in sorted(config.experiments.items()):
         corpora = sorted(given.corpora or config.corpora)
         with study.planning(name):

@@ -1,20 +1,23 @@
 """Extracts, into the cache, those clips of one shard of a corpus that it lacks."""
 
 import math
+from functools import cache
 from pathlib import Path
 from typing import ClassVar
 
 from crossemo.audio.identity import KnownClips
-from crossemo.features.encoder_settings import EncoderSet
-from crossemo.features.file_settings import FileSet
+from crossemo.features.encoder_settings import EncoderSet, local_gpus
 from crossemo.planning.jobs import Input, Job, Needs, Place
 from crossemo.planning.study import Study
 from crossemo.scripts import adopt_features, load_extractor, read_corpus
+from crossemo.scripts.load_extractor import extracted
 
 # A shard's CPU seconds. On a cluster it must be worth a wait in the queue, and short enough to
 # lose. On one machine each core gets a few. Either way it dwarfs the extractor's start.
 CLUSTER_SECONDS, LEAST_SECONDS, MOST_SECONDS = 150, 15, 600
 SHARDS_PER_CORE, STARTS_PER_SHARD = 3, 20
+# A cautious guess at how many cores a GPU is worth.
+GPU_CORES = 10
 
 
 class ExtractFeatures(Job):
@@ -25,22 +28,22 @@ class ExtractFeatures(Job):
     shards: int
     # Of the audio that the planner found lacking.
     seconds: float
-    gpus: int
+    # Whether it must use a GPU or must not. With None it takes one that it sees and can use.
+    gpu: bool | None
     place: ClassVar[Place] = "node"
     preload: ClassVar = ("crossemo.audio.decode",)
 
     def run(self, out: Path) -> None:
         audio = KnownClips.read(self.clips.path)
-        cache = self.features.open(**({"gpu": True} if self.gpus else {}))
+        cache = self.features.open(gpu=self.gpu)
         title = f"{self.features.name} of {self.corpus}, shard {self.shard}"
         cache.fill(audio, audio.shard(self.shard, self.shards), title)
 
     def needs(self, study: Study) -> Needs:
-        feature_set, corpus = study.feature_sets[self.features.name], study.corpora[self.corpus]
-        assert not isinstance(feature_set, FileSet)
+        feature_set, corpus = extracted(study, self.features.name), study.corpora[self.corpus]
         values = study.matrix_mb(self.features.name, self.corpus) / self.shards
         memory = 3 * values + feature_set.memory_mb(corpus.longest_seconds)
-        return Needs(memory, feature_set.cpu_seconds(self.seconds), self.gpus)
+        return Needs(memory, feature_set.cpu_seconds(self.seconds / (GPU_CORES if self.gpu else 1)))
 
     def uses(self) -> list[str]:
         return self.features.modules
@@ -51,8 +54,13 @@ class ExtractFeatures(Job):
 
 
 def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[Input]:
+    from crossemo.scripts.extract_on_gpu import ExtractOnGpu
+
     features, found = cached.name, study.corpora[corpus]
-    shards = _shard_count(study, features, corpus)
+    on_gpu = isinstance(study.feature_sets[features], EncoderSet) and _has_gpu(study)
+    # A local GPU was not asked for, so where it is too old the CPU does the work.
+    gpu = (None if on_gpu else False) if study.cores else (on_gpu or None)
+    shards = math.ceil(_shard_count(study, features, corpus) / (GPU_CORES if on_gpu else 1))
     seconds = [found.seconds / shards] * shards
     if found.listing:
         audio, cache = found.listing.audio, cached.open()
@@ -65,7 +73,7 @@ def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[I
         return []
     after = [load_extractor.loaded(study, cached), *adopt_features.plan_all(study, cached, corpus)]
     jobs = (
-        ExtractFeatures(
+        (ExtractOnGpu if on_gpu else ExtractFeatures)(
             title=f"{features}.{corpus}.{shard}",
             corpus=corpus,
             features=cached,
@@ -73,7 +81,7 @@ def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[I
             shard=shard,
             shards=shards,
             seconds=round(own),
-            gpus=study.config.gpus * isinstance(study.feature_sets[features], EncoderSet),
+            gpu=gpu,
             after=after,
         )
         for shard, own in enumerate(seconds)
@@ -82,9 +90,13 @@ def plan_all(study: Study, cached: load_extractor.Cached, corpus: str) -> list[I
     return [study.add(job).file() for job in jobs]
 
 
+@cache
+def _has_gpu(study: Study) -> bool:
+    return local_gpus() > 0 if study.cores else study.config.asks_for_gpus
+
+
 def _shard_count(study: Study, features: str, corpus: str) -> int:
-    feature_set, found = study.feature_sets[features], study.corpora[corpus]
-    assert not isinstance(feature_set, FileSet)
+    feature_set, found = extracted(study, features), study.corpora[corpus]
     each = float(CLUSTER_SECONDS)
     if study.cores:
         everything = feature_set.cpu_seconds(sum(one.seconds for one in study.corpora.values()))

@@ -2,13 +2,13 @@
 
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from crossemo.audio.conditions import Degradation
 from crossemo.features.cache import FeatureCache
 from crossemo.features.extractor import Extractor
-from crossemo.features.file_settings import FileSet
-from crossemo.planning.jobs import Input, Job, Place, Spec, Unnamed
+from crossemo.features.settings import ExtractedSet
+from crossemo.planning.jobs import Input, Job, Needs, Place, Spec, Unnamed
 from crossemo.planning.study import Study
 
 
@@ -40,6 +40,10 @@ class LoadExtractor(Job):
         cache.extractor.call("fetch")
         assert cache.probe
 
+    def needs(self, study: Study) -> Needs:
+        feature_set = extracted(study, self.features.name)
+        return Needs(feature_set.memory_mb(0), 2 * feature_set.cpu_seconds(0))
+
     def uses(self) -> list[str]:
         return self.features.modules
 
@@ -48,11 +52,13 @@ class LoadExtractor(Job):
         return False
 
 
+def extracted(study: Study, features: str) -> ExtractedSet:
+    return cast(ExtractedSet, study.feature_sets[features])
+
+
 @cache
 def cached(study: Study, features: str, degradation: Degradation | None = None) -> Cached:
-    feature_set = study.feature_sets[features]
-    assert not isinstance(feature_set, FileSet)
-    own = Extractor.of(feature_set)
+    own = Extractor.of(extracted(study, features))
     own = own.under(degradation) if degradation else own
     return Cached(
         name=features, definition=own.definition, code=own.code, extractor=own, cache=study.cache

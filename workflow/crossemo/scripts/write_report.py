@@ -17,7 +17,7 @@ from crossemo.provenance import LIBRARY
 from crossemo.scripts import read_corpus, score_pairs
 
 # These say where and how a run works, and change nothing that it finds.
-NOT_REPORTED = {"cache", "results", "forking", "gpus"}
+NOT_REPORTED = {"cache", "results", "forking", "gpus", "gpu_partition"}
 
 
 class WriteReport(Job):
