@@ -52,7 +52,7 @@ pins: .venv/installed-dev
 	$(BIN)/python envs/pin.py
 
 .venv/pyvenv.cfg:
-	$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "needs Python 3.11 or newer")'
+	@$(PYTHON) -c 'import sys; (3, 11) <= sys.version_info < (3, 14) or sys.exit("needs Python 3.11 to 3.13, as in: make PYTHON=python3.13")'
 	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml envs/requirements.txt | .venv/pyvenv.cfg

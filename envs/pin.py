@@ -13,7 +13,7 @@ ENVIRONMENT = Path("envs/crossemo.yaml")
 GPU_LIBRARIES = ("cuda-", "nvidia-", "triton=")
 
 PINS_HEAD = """\
-# Every dependency's version, for Python 3.11 and newer. Written by `make pins`.
+# Every dependency's version, for Python 3.11 to 3.13. Written by `make pins`.
 # It serves as a constraints file, so a line here installs nothing by itself.
 """
 ENVIRONMENT_HEAD = """\
