@@ -8,6 +8,7 @@ from scipy.stats import spearmanr
 from crossemo.errors import InputError
 from crossemo.seeds import generator
 from crossemo.statistics.effects import discoveries, effects_of, p_of_both_signs, p_of_one_sign
+from generated_results import text_of
 from planted import DIRECTIONS, FEATURES, planted, planted_study, write_planted
 
 PLANTING = {"speakers": 8, "clips": 32, "voices": 0.3}
@@ -46,6 +47,8 @@ def test_the_planted_signs_are_found_and_no_others(described, experiment):
     by_name = found.set_index("descriptor")
     assert by_name.above_zero.to_dict() == {"f00": 4, "f01": 0, "f02": 2}
     assert by_name.lowest_in["f02"] in "cd" and by_name.highest_in["f02"] in "ab"
+    said = text_of(described.folder / "results/report.html", "findings")
+    assert "found for 2 of 40 features" in said and "change of sign for 1 (above all f02" in said
 
 
 def test_an_effect_is_spearmans_rho_with_an_interval_where_there_are_five_speakers(described):
@@ -84,7 +87,7 @@ def selected(tmp_path_factory):
         folder,
         "ab",
         PLANTING,
-        chance=keys | {"selector": "random", "seeds": list(range(8))},
+        lottery=keys | {"selector": "random", "seeds": list(range(8))},
         heard=keys | {"selector": {"column": "agreement"}},
         unheard=keys | {"selector": {"column": "agreement", "keep": "lowest"}},
         useless=keys | {"selector": {"column": "luck"}},
@@ -101,9 +104,10 @@ def selected(tmp_path_factory):
 
 
 def test_a_column_that_knows_the_clear_items_beats_chance_and_a_random_one_does_not(selected):
-    rows = selected.table("comparisons").query("against_experiment == 'chance'")
-    verdicts = rows.set_index("experiment").verdict.to_dict()
-    assert verdicts == {"heard": "better", "unheard": "worse", "useless": "unclear"}
+    said = text_of(selected.folder / "results/report.html", "findings")
+    assert "), heard has a clear gain at 25 %, +" in said
+    assert "unheard has a clear loss at 25 %" in said
+    assert "useless has no clear difference at 25 %" in said
 
 
 def test_distance_follows_the_column_that_knows_and_not_the_random_one(selected):
@@ -111,6 +115,11 @@ def test_distance_follows_the_column_that_knows_and_not_the_random_one(selected)
     assert rows.spearman_low["heard"].min() > 0.1
     assert rows.spearman_low["useless", "(mean)"] < 0 < rows.spearman_high["useless", "(mean)"]
     assert set(rows.corpus) == {"a"} and rows["items"]["heard", "(mean)"] == 255
+    page = selected.folder / "results/report.html"
+    said = " ".join(
+        text_of(page, one) for one in ("findings", "experiment-heard", "experiment-useless")
+    )
+    assert "distance rises with agreement" in said and "does not clearly follow luck" in said
 
 
 @pytest.mark.parametrize(

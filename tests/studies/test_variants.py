@@ -10,6 +10,7 @@ import soundfile
 from crossemo.cross_corpus.fits import Fits
 from crossemo.errors import InputError
 from crossemo.seeds import generator
+from generated_results import text_of
 from harness import Study
 from planted import DIRECTIONS, FEATURES, hummed_corpus, planted, planted_study, write_planted
 
@@ -183,6 +184,18 @@ def test_a_layer_of_the_sweep_predicts_as_that_layer_alone_does(layered):
     pd.testing.assert_frame_equal(
         swept.reset_index(drop=True), stored(layered, "second/pooled/c"), atol=1e-4
     )
+
+
+def test_the_report_has_a_sentence_a_figure_and_the_method_of_each(degraded, few, layered):
+    for study, experiment, kind, finding, method in (
+        (degraded[0], "tried", "conditions", "With telephone there is a clear loss", "3,400 Hz"),
+        (few, "few", "shots", "These gains use labels of the test corpus", "into halves"),
+        (layered, "sweep", "layers", "the training data chose (2)", "on each layer alone"),
+    ):
+        page = study.folder / "results/report.html"
+        assert finding in text_of(page, "findings")
+        assert method in text_of(page, "methods")
+        assert (study.folder / f"results/figures/{experiment}/{kind}.pdf").is_file()
 
 
 @pytest.mark.parametrize(

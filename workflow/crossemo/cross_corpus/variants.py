@@ -31,6 +31,11 @@ class Kind:
     column: str
     # The level that the headline system itself is.
     base: str
+    # For the report: its section's title and question, and a level in a heading and in a sentence.
+    title: str
+    question: str
+    heading: str
+    phrase: str
     # The fields of each variant that an experiment asks for.
     asked: Callable[[CrossCorpusSettings], Sequence[dict]]
     sentences: Callable[[Variant], Sequence[str]]
@@ -48,6 +53,10 @@ CONDITIONS = Kind(
     name="conditions",
     column="condition",
     base=CLEAN,
+    title="Degraded test audio",
+    question="How robust is it?",
+    heading="Condition",
+    phrase="`{}`",
     asked=lambda settings: [{"level": one.name, "condition": one} for one in settings.conditions],
     sentences=lambda variant: [
         "The headline system was also tested on degraded audio, none of which it was trained on.",
@@ -58,6 +67,10 @@ SHOTS = Kind(
     name="shots",
     column="shots",
     base="0",
+    title="Labels from the test corpus",
+    question="How many labels does it need?",
+    heading="Labelled clips of each class",
+    phrase="`shots: {}`",
     asked=lambda settings: [{"level": n, "draws": settings.draws} for n in settings.shots if n],
     sentences=lambda variant: [
         "For the learning curve alone, labelled clips of the test corpus joined the training data"
@@ -72,6 +85,10 @@ LAYERS = Kind(
     name="layers",
     column="layer",
     base="all",
+    title="Each layer alone",
+    question="Which layer is best?",
+    heading="Layer",
+    phrase="layer {}",
     asked=lambda settings: [{}] * settings.compare_layers,
     sentences=lambda variant: [
         "The headline system was also fitted on each layer alone. The chosen layer is that of the"

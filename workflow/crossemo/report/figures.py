@@ -7,7 +7,10 @@ from crossemo.cross_corpus.directions import directions
 from crossemo.dimensions import CLASSES, EMOTION
 from crossemo.scoring.systems import SINGLE
 from crossemo.tables import sections
+from crossemo.tables.column_distance import COLUMN_DISTANCE
+from crossemo.tables.descriptors import CARRYING_OVER, DESCRIPTOR_EFFECTS
 from crossemo.tables.sections import Section
+from crossemo.tables.variants import SECTIONS, VARIANT_TABLES
 from crossemo.tasks import CLASSIFICATION
 
 FORMATS = ("pdf", "svg", "png")
@@ -87,6 +90,36 @@ FIGURES = {
         "charts:plot_shares",
         ("training_corpora", "experiments"),
         lambda settings: len(settings.percents) > 1 and not settings.predictions,
+    ),
+    "column_distance": Figure(
+        "Distance against the column that selects",
+        "Within each class of each training corpus.",
+        sections.SHARES,
+        "cross_corpus",
+        "descriptions:plot_column_distance",
+        ("column_distance",),
+        COLUMN_DISTANCE.wanted,
+    ),
+    **{
+        table.name: Figure(
+            SECTIONS[table.name].title,
+            PAIRED,
+            SECTIONS[table.name],
+            "cross_corpus",
+            "variants:plot_variants",
+            (table.name,),
+            table.wanted,
+        )
+        for table in VARIANT_TABLES
+    },
+    "descriptors": Figure(
+        "Features that keep their sign, and features that flip",
+        "Each mark is a corpus.",
+        CARRYING_OVER,
+        "cross_corpus",
+        "descriptions:plot_effects",
+        ("descriptor_effects",),
+        DESCRIPTOR_EFFECTS.wanted,
     ),
     "fusion_ratings": Figure(
         "Ratings in the arousal-valence plane",

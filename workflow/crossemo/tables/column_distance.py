@@ -14,8 +14,9 @@ from crossemo.scoring.systems import MEAN
 from crossemo.statistics.agreement import SPEARMAN
 from crossemo.statistics.jackknife import Sample
 from crossemo.statistics.measure import numbered
+from crossemo.tables import sections
 from crossemo.tables.rows import Scores
-from crossemo.tables.table import Table
+from crossemo.tables.table import INTERVALS, Table, View
 from crossemo.tasks import Goal, task_of
 
 HALVES = ("lower half", "upper half")
@@ -57,6 +58,17 @@ COLUMN_DISTANCE = Table(
     name="column_distance",
     columns="experiment dimension corpus column label items spearman spearman_low spearman_high"
     " note data",
+    text="column",
     rows=_rows,
+    views={
+        "column_distance": View(
+            "Rank correlation of distance with the column that selects",
+            f"Distance is from the nearest centre of another class. {INTERVALS}",
+            keys="dimension corpus column label",
+            values="spearman items",
+            section=sections.SHARES,
+            decimals=2,
+        )
+    },
     wanted=lambda settings: bool(settings.ranking_column),
 )

@@ -20,12 +20,14 @@ from crossemo.statistics.jackknife import LEVEL
 from crossemo.statistics.measure import numbered
 from crossemo.storage import read_matrix
 from crossemo.tables.rows import Scores
-from crossemo.tables.table import Table
+from crossemo.tables.sections import Section
+from crossemo.tables.table import INTERVALS, Table, View
 from crossemo.tasks import Goal, task_of
 
 SAME_SIGN, FLIPS, UNCLEAR, UNTESTED = "same sign", "flips", "unclear", "untested"
 # Of each verdict, so many are shown on the page.
 LEADING = 8
+CARRYING_OVER = Section(180, "What carries over")
 
 
 class Contrast(NamedTuple):
@@ -119,13 +121,30 @@ DESCRIPTORS = Table(
     columns="experiment dimension towards descriptor verdict rank leading above_zero below_zero"
     " mean lowest lowest_low lowest_high lowest_in highest highest_low highest_high highest_in"
     " p_same_sign p_flips data",
+    text="descriptor towards lowest_in highest_in",
     rows=_descriptors,
+    views={
+        "descriptors": View(
+            "The leading features that keep their sign, and that flip",
+            "The lowest and highest of the corpora's rank correlations with the label. Verdicts"
+            f" keep the false discovery rate under 5 %. {INTERVALS}",
+            keys="verdict descriptor",
+            values="lowest lowest_in highest highest_in above_zero below_zero",
+            section=CARRYING_OVER,
+            split="experiment dimension towards",
+            only={"leading": "yes"},
+            decimals=2,
+            folded="together",
+            headings={"lowest_in": "In", "highest_in": "In"},
+        )
+    },
     wanted=lambda settings: settings.descriptors,
 )
 DESCRIPTOR_EFFECTS = Table(
     name="descriptor_effects",
     columns="experiment dimension towards descriptor corpus spearman spearman_low spearman_high"
     " verdict rank leading data",
+    text="descriptor towards",
     rows=_by_corpus,
     wanted=lambda settings: settings.descriptors,
 )

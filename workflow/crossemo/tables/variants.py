@@ -12,9 +12,11 @@ from crossemo.scoring.systems import MEAN
 from crossemo.statistics.jackknife import Comparison
 from crossemo.tables.comparisons import corrected
 from crossemo.tables.rows import TAIL, Scores, full_row
-from crossemo.tables.table import Table
+from crossemo.tables.sections import Section
+from crossemo.tables.table import INTERVALS, Table, View
 
 PLACE = attrgetter("experiment", "dimension", "percent", "training", "train", "test")
+SECTIONS = {one.name: Section(170 + n, one.title) for n, one in enumerate(KINDS.values())}
 
 
 def _rows(kind: Kind, scores: Scores) -> Iterator[Row]:
@@ -60,12 +62,38 @@ def _levels(kind: Kind, cells: Sequence[Cell], base: Sequence[Cell]) -> Iterator
 
 
 def _table(kind: Kind) -> Table:
+    caption = (
+        "Gains over the headline system, which comes first, are paired on the same speakers. A"
+        f" verdict needs a corrected p (Holm's method) under 0.05. {INTERVALS}"
+    )
+    caption += " The other rows use labels of the test corpus." * kind.uses_target_labels
+    headings = {kind.column: kind.heading, "chosen": "Chosen (% of the models)"}
+    view = partial(
+        View, section=SECTIONS[kind.name], split="experiment dimension", headings=headings
+    )
     return Table(
         name=kind.name,
         columns=f"experiment dimension {kind.column} test SCORE gain gain_low gain_high p"
         f" family_size p_corrected verdict {'chosen' * (kind is LAYERS)} training percent chance"
         f" seeds SPREAD target_labels_used {TAIL}",
+        text=kind.column,
         rows=partial(_rows, kind),
+        views={
+            kind.name: view(
+                "Mean {score} over the test corpora",
+                caption,
+                keys=f"{kind.column} test_audio_used",
+                values="score score_sd gain p_corrected verdict chosen",
+                only={"test": MEAN},
+            ),
+            f"{kind.name}_by_corpus": view(
+                "{score} on each test corpus",
+                caption,
+                keys=f"test {kind.column} test_audio_used",
+                values="score gain p_corrected verdict",
+                folded="together",
+            ),
+        },
         wanted=lambda settings: bool(kind.asked(settings)),
     )
 

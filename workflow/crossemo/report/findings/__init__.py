@@ -1,9 +1,12 @@
 """The findings in sentences. A new question joins `QUESTIONS`."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
-from crossemo.report.findings import audit, choices, fusion, leaders, levels
+from crossemo.cross_corpus.variants import KINDS
+from crossemo.report.findings import audit, choices, descriptions, fusion, leaders, levels
+from crossemo.report.findings.variants import variant_findings
 from crossemo.report.reading import Outcome
 
 
@@ -27,7 +30,13 @@ QUESTIONS = [
     Question("Did combining corpora help?", "comparisons", choices.combining),
     Question("How good is the advice?", "advice", choices.advice),
     Question("Did selecting training items help?", "comparisons", choices.selection),
+    Question(
+        "Does distance follow the column?", "column_distance", descriptions.distance_and_column
+    ),
+    *(Question(one.question, one.name, partial(variant_findings, one)) for one in KINDS.values()),
+    Question("What carries over?", "descriptors", descriptions.carried_over),
     Question("Did fusing perspectives help?", "fusion", fusion.fusion_findings),
+    Question("Does selection beat chance?", "comparisons", descriptions.against_chance, True),
     Question("Which experiment did best?", "comparisons", leaders.best_experiment, True),
     Question("What should be looked at?", "left_out", audit.to_look_at, True),
 ]
