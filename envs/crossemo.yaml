@@ -46,8 +46,10 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - markdown-it-py==4.4.0
       - markupsafe==3.0.4
       - matplotlib==3.11.2
+      - mdurl==0.1.2
       - narwhals==2.31.0
       - nbformat==5.11.1
       - numpy==2.4.6
@@ -74,6 +76,7 @@ dependencies:
       - referencing==0.37.0
       - regex==2026.12.32
       - requests==2.34.2
+      - rich==15.0.0
       - rpds-py==2026.9.1
       - safetensors==0.8.0
       - scikit-learn==1.9.1

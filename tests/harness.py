@@ -30,6 +30,8 @@ from crossemo.seeds import generator
 MOODS = {"anger": (1, -1), "happiness": (1, 1), "neutral": (-1, 1), "sadness": (-1, -1)}
 # No test may read or fill the cache in the home folder.
 OWN_CACHE = {"cache": "cache"}
+# Snakemake's own messages, in place of crossemo's stages.
+FULL_OUTPUT = "--logger-crossemo-full"
 JOB = re.compile(r"^(?:local)?rule (\w+):\n((?:    .*\n)*)", re.MULTILINE)
 
 
@@ -113,7 +115,7 @@ class Study:
 
     def jobs(self, *arguments):
         """What a run would do, as (rule, title), without the publishing."""
-        return jobs_in(self.run(*arguments, "--dry-run"))
+        return jobs_in(self.run(*arguments, "--dry-run", FULL_OUTPUT))
 
     def counts(self, *arguments):
         return Counter(rule for rule, _ in self.jobs(*arguments))

@@ -15,3 +15,10 @@ rerun-incomplete: true
 # All but `source-cache`, which Snakemake would keep in the home folder. That may be read-only.
 shared-fs-usage:
   [persistence, input-output, software-deployment, software-deployment-cache, sources, storage-local-copies]
+# crossemo's stages in place of Snakemake's output, which `--logger-crossemo-full` brings back.
+# A clone that was never installed has no plugin.
+__use_yte__: true
+__definitions__:
+  - from importlib.util import find_spec
+?if find_spec("snakemake_logger_plugin_crossemo"):
+  logger: crossemo

@@ -74,5 +74,7 @@ def test_jobs_run_in_the_conda_environment(tmp_path, expected):
         "CONDARC": str(tmp_path / "condarc"),
         "PYTHONPATH": str(study.folder / "workflow"),
     }
-    assert "Activating conda environment" in study.run("--software-deployment-method", "conda")
+    assert "Report: " in study.run("--software-deployment-method", "conda")
+    [log] = study.folder.glob(".snakemake/log/*.log")
+    assert "Activating conda environment" in log.read_text()
     assert study.table_bytes() == expected

@@ -6,7 +6,6 @@ import shutil
 
 import pytest
 
-from crossemo.features import cache
 from crossemo.features.extractor import Extractor
 from harness import tiny_corpus, tiny_study
 
@@ -192,10 +191,9 @@ def test_the_manifest_names_what_every_public_file_was_made_from(study):
     assert (results / "work/score_pairs" / manifest["tables/pairs.csv"]["made_from"]).is_file()
 
 
-def test_features_of_other_values_are_not_taken_from_the_cache(study, extracted, monkeypatch):
+def test_features_of_other_values_are_not_taken_from_the_cache(study, extracted):
     shutil.rmtree(study.folder / "results")
     [probe] = study.folder.glob("cache/features/*/probe-*.json")
     probe.write_text(json.dumps([1.01 * value for value in json.loads(probe.read_text())]))
-    monkeypatch.setattr(cache, "SECONDS_BETWEEN_REPORTS", 0)
     study.make("features")
     assert len(extracted) == 60

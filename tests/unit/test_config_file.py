@@ -10,7 +10,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from crossemo.cli import check_config_files
+from crossemo.commands.run import check_config_files
 from crossemo.config import validate
 from crossemo.config_file import check_spelling, with_lines
 from crossemo.errors import InputError, unknown

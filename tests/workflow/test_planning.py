@@ -10,7 +10,7 @@ from crossemo.config import validate
 from crossemo.planning.launch import plan_study
 from crossemo.planning.study import open_study
 from crossemo.provenance import PROJECT
-from harness import OWN_CACHE, Study, jobs_in, tiny_study
+from harness import FULL_OUTPUT, OWN_CACHE, Study, jobs_in, tiny_study
 
 STAGES = ["corpora", "audit", "features", "predictions", "tables", "figures", "models", "report"]
 
@@ -45,7 +45,7 @@ def test_each_stage_has_a_target(open_corpora):
 
 
 def test_a_bare_snakemake_plans_the_demo_with_both_studies(tmp_path):
-    command = [*Study(tmp_path, {}).launcher, "--dry-run"]
+    command = [*Study(tmp_path, {}).launcher, "--dry-run", FULL_OUTPUT]
     printed = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
     rules = [rule for rule, _ in jobs_in(printed.stdout + printed.stderr)]
     assert (rules.count("generate_corpus"), rules.count("predict_corpus")) == (10, 24)

@@ -25,7 +25,7 @@ def test_a_run_ends_with_the_headline_and_leaves_nothing_of_a_removed_experiment
 
     assert "Nothing to be done" in unchanged
     (ua,) = study.table("experiments")["ua"]
-    for printed in (changed,):
+    for printed in (changed, unchanged):
         assert f"paper       arousal    {ua:.1f}" in printed
         assert f"Report: {results / 'report.html'}\n" in printed
 

@@ -18,17 +18,15 @@ import psutil
 from crossemo.atomic import filling
 from crossemo.errors import InputError
 from crossemo.planning.jobs import Job
+from crossemo.terminal.job_logs import start_log
 from crossemo.warm import DRIVER_VARIABLE
 
 WATCH_SECONDS = 0.2
 
 
 def main(plan: str, folder: str, log: str) -> int:
-    """The exit status. Messages go to the terminal and to the log."""
-    to_file = logging.FileHandler(log, "w", encoding="utf-8")
-    logging.basicConfig(format="%(message)s", handlers=[logging.StreamHandler(), to_file])
-    logging.getLogger("crossemo").setLevel(logging.INFO)
-    logging.captureWarnings(True)
+    """The exit status."""
+    start_log(log)
     if driver := os.environ.get(DRIVER_VARIABLE):
         threading.Thread(target=_end_with, args=(int(driver),), daemon=True).start()
     try:

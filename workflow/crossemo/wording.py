@@ -18,3 +18,12 @@ def some_of(names: Sequence[str], most: int = 3, quoted: bool = False) -> str:
 def examples(names: Sequence[str]) -> str:
     """Some of a user's files or cells."""
     return some_of(names, 5, quoted=True)
+
+
+def megabytes(size: float) -> str:
+    return f"{size / 1000:.1f} GB" if size >= 1000 else f"{size:.{int(size < 10)}f} MB"
+
+
+def printable(line: str) -> str:
+    """A file's name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

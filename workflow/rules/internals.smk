@@ -59,6 +59,10 @@ def wants_whole_graph():
     return forcing or workflow.execution_settings is None
 
 
+def is_dry():
+    return workflow.output_settings.dryrun
+
+
 def make_again(path):
     """Have the job behind a file run although the file exists. For input functions."""
     workflow.dag.forcefiles.add(path)
@@ -73,6 +77,10 @@ def rules_due_here():
     return [
         job.rule.name for job in workflow.dag.needrun_jobs() if job.is_local or workflow.local_exec
     ]
+
+
+def outputs_due():
+    return [str(path) for job in workflow.dag.needrun_jobs() for path in job.output]
 
 
 def has_made(path):

@@ -46,3 +46,4 @@ onstart:
     if plan.forking and not in_conda():
         due = [plan.rules[name] for name in rules_due_here() if name in plan.rules]
         server = start_server([one.preload for one in due])
+    session.begin(outputs_due())

@@ -9,6 +9,7 @@ from pathlib import Path
 # Snakemake's imports live to the end. Searching them for garbage took 30 % of an unchanged rerun.
 gc.freeze()
 
+from crossemo import terminal
 from crossemo.planning.plan import read_plan
 from crossemo.planning.results import RETRACTED
 from crossemo.warm import DRIVER_VARIABLE, SERVER_VARIABLE
@@ -19,12 +20,19 @@ os.environ[DRIVER_VARIABLE] = str(os.getpid())
 os.environ.pop(SERVER_VARIABLE, None)
 if is_driver():
     from crossemo.planning.launch import freeze, plan_run
+    from crossemo.terminal.session import Session
 
+    # The logger plugin takes it from this message.
+    session = Session(is_dry())
+    logger.info("", extra={"terminal": session})
     plan = plan_run(config, config_files(), local_cores(), audits=asks_for("audit"))
     os.environ[PLAN_VARIABLE] = str(freeze(plan))
     share_this_machine()
+    session.planned(plan)
 else:
-    plan = read_plan(os.environ[PLAN_VARIABLE])
+    # A cluster job writes to the cluster's own log too.
+    os.environ.pop(terminal.STYLE_VARIABLE, None)
+    session, plan = None, read_plan(os.environ[PLAN_VARIABLE])
 
 
 def awaited(paths):

@@ -1,6 +1,7 @@
 # What users ask for by name. crossemo/planning/outputs.py says which files each target stands for.
 
-from crossemo.planning.results import AUDIT_SUMMARY, REFUSAL, REPORT, SUMMARY
+from crossemo.planning.results import REFUSAL
+from crossemo.terminal.closing import closing_words
 
 [EARLY_AUDIT] = {output.job for output in plan.audit.values()}
 
@@ -29,7 +30,6 @@ rule audit:
     localrule: True
     run:
         results.publish_audit(plan)
-        print((plan.results / AUDIT_SUMMARY).read_text(encoding="utf-8"))
 
 
 onerror:
@@ -37,7 +37,11 @@ onerror:
         results.publish_audit(plan)
 
 
+if is_driver():
+    session.results = lambda: closing_words(plan, has_made, asks_for("audit"))
+
+
 onsuccess:
-    if has_made(str(plan.results / REPORT)):
-        print(f"\n{(plan.results / SUMMARY).read_text(encoding='utf-8')}")
-        print(f"Report: {(plan.results / REPORT).absolute()}")
+    # Otherwise the logger plugin ends the session, after the last of Snakemake's messages.
+    if not terminal.style():
+        print(session.results())

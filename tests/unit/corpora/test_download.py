@@ -77,6 +77,7 @@ def fetched():
 
 @pytest.mark.parametrize("name", ["loopback", "loopback.part"])
 def test_a_download_reads_like_a_local_copy(fetch, read, caplog, capsys, name):
+    caplog.set_level("INFO", "crossemo")
     archive = zipped(CLIPS | {"__MACOSX/top/wav/._1_sad.wav": b""})
     fetch(archive, name=name, checksum=f"md5:{hashlib.md5(archive).hexdigest()}")
     assert fetched() == ["README", "wav/1_sad.wav", "wav/2_angry.wav"]

@@ -14,6 +14,7 @@ from crossemo.audio.spans import listen
 from crossemo.audio.stream import Unusable
 from crossemo.audit import landmarks
 from crossemo.audit.sketches import make_sketch
+from crossemo.progress import Progress
 
 # A channel this far below the loudest (40 dB) carries no speech.
 SILENT_CHANNEL = 1e-4
@@ -31,10 +32,12 @@ class _Utterance:
 
 def inspect_clips(clips: Clips) -> dict[str, list[Any]]:
     """Columns with a row per item, sorted by item. `problem` is None for a usable one."""
-    rows = {
-        item: _unusable(heard) if isinstance(heard, Unusable) else _usable(clips[item], heard)
-        for item, heard in listen(clips, _Inspector)
-    }
+    rows, progress = {}, Progress()
+    for item, heard in listen(clips, _Inspector):
+        rows[item] = (
+            _unusable(heard) if isinstance(heard, Unusable) else _usable(clips[item], heard)
+        )
+        progress.advance(1 / len(clips))
     items = sorted(rows)
     return {"item": items} | {name: [rows[item][name] for item in items] for name in NOTHING_HEARD}
 

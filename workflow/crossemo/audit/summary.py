@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE, Audit, Finding
-from crossemo.wording import counted, some_of
+from crossemo.wording import counted, printable, some_of
 
 ADVICE = "Mend or replace them, or add `unusable: leave_out` to the config to run without them."
 MOST_LISTED = 10
@@ -17,7 +17,7 @@ IF_MOST = {
 
 
 def summarise(audit: Audit) -> str:
-    return "\n".join(map(_printable, _summary(audit)))
+    return "\n".join(map(printable, _summary(audit)))
 
 
 def list_unusable(audit: Audit) -> str:
@@ -31,7 +31,7 @@ def list_unusable(audit: Audit) -> str:
             kinds[finding.finding].append(finding)
         for code, own in sorted(kinds.items()):
             lines += [f"    {line}" for line in _of_one_kind(code, own, audit.items[corpus])]
-    return "\n".join(map(_printable, [*lines, ADVICE]))
+    return "\n".join(map(printable, [*lines, ADVICE]))
 
 
 def _of_one_kind(code: str, findings: list[Finding], items: int) -> Iterator[str]:
@@ -76,8 +76,3 @@ def _by_code(findings: list[Finding]) -> Iterator[str]:
     for code, corpora in sorted(counts.items()):
         places = (f"{name} ({counted(n, 'item')})" if n else name for name, n in corpora.items())
         yield f"  {code}: {', '.join(places)}"
-
-
-def _printable(line: str) -> str:
-    """A file's name must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in line)

@@ -14,6 +14,7 @@ from tqdm import tqdm
 from crossemo.corpora.folders import LITTER, glob_test, list_files, media_among
 from crossemo.corpora.recipe import Download, load_recipe, subset_of
 from crossemo.errors import InputError
+from crossemo.progress import Progress
 
 MOST_BYTES = 20 * 2**30
 MOST_MEMBERS = 1_000_000
@@ -29,6 +30,10 @@ log = logging.getLogger(__name__)
 class _Progress(tqdm):
     """The progress bar is the one part of a download that sees its size as it grows."""
 
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self._logged = Progress()
+
     def __bool__(self) -> bool:
         # pooch feeds only a bar that is true, and tqdm's is not while the size is unknown.
         return True
@@ -36,6 +41,7 @@ class _Progress(tqdm):
     def update(self, n: Any = 1) -> Any:
         if max(self.total or 0, self.n + n) > MOST_BYTES:
             raise InputError(_too_large("the archive"))
+        self._logged.advance(n / self.total if self.total else 0)
         return super().update(n)
 
 
@@ -47,7 +53,7 @@ def download(recipe: str, folder: Path) -> None:
     source = (subset and subset.download) or known.download
     if source is None:
         raise InputError(f"{known.title} cannot be downloaded; get it from its makers")
-    log.warning(
+    log.info(
         f"Downloading {known.title} from {source.url}\n"
         f"Licence: {known.licence}\nPlease cite: {known.citation}"
     )

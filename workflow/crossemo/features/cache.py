@@ -4,9 +4,7 @@ A job adds one file and changes none, so the cache needs no lock and suits netwo
 """
 
 import json
-import logging
 import os
-import time
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -20,12 +18,9 @@ from crossemo.atomic import write_text
 from crossemo.audio.identity import KnownClips
 from crossemo.errors import InputError
 from crossemo.features.extractor import Extractor
+from crossemo.progress import Progress
 from crossemo.provenance import digest
 from crossemo.storage import Matrix, read_blocks, write_blocks
-
-SECONDS_BETWEEN_REPORTS = 20
-
-logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -78,26 +73,19 @@ class FeatureCache:
             name = digest(json.dumps([sorted(blocks), self.probe]))
             write_blocks(self.folder / f"{name}.arrow", blocks, about)
 
-    def fill(self, audio: KnownClips, items: Collection[str], title: str) -> Found:
+    def fill(self, audio: KnownClips, items: Collection[str]) -> Found:
         """Extract what is lacking of these items, and return all that they have."""
         wanted = {audio.keys[item]: item for item in items}
         found = self.find(wanted)
         if not (lacking := [item for key, item in wanted.items() if key not in found.blocks]):
             return found
-        done, reported = 0, time.monotonic()
-
-        def report(item: str) -> None:
-            nonlocal done, reported
-            done += 1
-            if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
-                logger.info("%s: %d of %d items", title, done, len(lacking))
-                reported = time.monotonic()
-
+        progress = Progress()
         with audio.only(lacking).unchanged() as clips:
-            matrix = self.extractor.extract(clips, audio.keys, report)
+            matrix = self.extractor.extract(
+                clips, audio.keys, lambda _: progress.advance(1 / len(lacking))
+            )
         precision = self.extractor.call("precision_used")
         self.add(blocks_of(matrix, audio.keys), matrix.names, [precision] if precision else [])
-        logger.debug("extracted %d clips", len(lacking))
         return self.find(wanted)
 
     @property

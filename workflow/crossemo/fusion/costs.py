@@ -21,12 +21,13 @@ class Size(NamedTuple):
 
 def mixture_cost(
     mixture: MixtureSettings, seconds: float, items: int, fits: int
-) -> tuple[float, float]:
+) -> tuple[float, float, float]:
     """A pass over a frame takes about a microsecond with 128 components."""
     frames = FRAMES_PER_SECOND * seconds
     passes = mixture.iterations * min(mixture.frames, frames) + 2 * frames
-    memory = 2e-4 * frames + 8e-6 * items * VALUES_PER_COMPONENT * mixture.components
-    return memory + 1e-3 * mixture.frames, fits * 1e-8 * mixture.components * passes
+    vectors = 4e-6 * items * VALUES_PER_COMPONENT * mixture.components
+    memory = 2e-4 * frames + 2 * vectors + 1e-3 * mixture.frames
+    return memory, fits * 1e-8 * mixture.components * passes, fits * vectors
 
 
 def search_cost(

@@ -59,6 +59,8 @@ class Needs(NamedTuple):
 
     megabytes: float = 0
     seconds: float = 0
+    # The megabytes that it leaves on disk.
+    disk: float = 0.1
 
 
 class Job(Spec):

@@ -69,6 +69,9 @@ class Plan(Spec):
     # Why no target but `audit` can be made.
     refusal: str
 
+    def log_of(self, folder: str) -> Path:
+        return self.results / "logs" / self.jobs[folder].rule / f"{Path(folder).name}.log"
+
     def unfinished(self, paths: Iterable[str]) -> list[str]:
         """All but the folders of finished jobs. Snakemake never sees those, nor their dates."""
         return [path for path in paths if not (path in self.jobs and self.jobs[path].done)]

@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Generic, TypeVar
 
-import platformdirs
-
 from crossemo.config import Config
 from crossemo.cross_corpus.directions import with_sides
 from crossemo.cross_corpus.goals import is_labelled, unlabelled
@@ -20,6 +18,7 @@ from crossemo.digests import FileFacts
 from crossemo.errors import InputError
 from crossemo.features.cache import require_writable
 from crossemo.features.file_settings import FileSet
+from crossemo.features.holdings import cache_folder
 from crossemo.features.settings import FRAMES, FeatureSet
 from crossemo.fusion.settings import FusionSettings
 from crossemo.planning.corpora import Corpus, find_corpus
@@ -66,7 +65,7 @@ class Study:
 
     @property
     def cache(self) -> Path:
-        return Path(self.config.cache or platformdirs.user_cache_dir("crossemo"))
+        return cache_folder(self.config.cache)
 
     @property
     def experiments(self) -> list[Experiment]:

@@ -1,6 +1,5 @@
 """The audit: once before anything is trained, and once more with the scores."""
 
-import logging
 from functools import cache
 from itertools import permutations
 from pathlib import Path
@@ -58,8 +57,6 @@ class ExamineCorpora(Job):
             (out / REFUSAL).write_text(list_unusable(audit), encoding="utf-8")
             summary = f"{list_unusable(audit)}\n\n{summary}"
         (out / AUDIT_SUMMARY).write_text(summary, encoding="utf-8")
-        if self.trained:
-            logging.warning("\n%s", summary)
 
     def needs(self, study: Study) -> Needs:
         items = sum(corpus.items for corpus in study.corpora.values())

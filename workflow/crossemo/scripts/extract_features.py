@@ -36,14 +36,14 @@ class ExtractFeatures(Job):
     def run(self, out: Path) -> None:
         audio = KnownClips.read(self.clips.path)
         cache = self.features.open(gpu=self.gpu)
-        title = f"{self.features.name} of {self.corpus}, shard {self.shard}"
-        cache.fill(audio, audio.shard(self.shard, self.shards), title)
+        cache.fill(audio, audio.shard(self.shard, self.shards))
 
     def needs(self, study: Study) -> Needs:
         feature_set, corpus = extracted(study, self.features.name), study.corpora[self.corpus]
         values = study.matrix_mb(self.features.name, self.corpus) / self.shards
         memory = 3 * values + feature_set.memory_mb(corpus.longest_seconds)
-        return Needs(memory, feature_set.cpu_seconds(self.seconds / (GPU_CORES if self.gpu else 1)))
+        seconds = feature_set.cpu_seconds(self.seconds / (GPU_CORES if self.gpu else 1))
+        return Needs(memory, seconds, disk=values)
 
     def uses(self) -> list[str]:
         return self.features.modules

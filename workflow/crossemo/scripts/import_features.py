@@ -68,7 +68,7 @@ class ImportFeatures(Job):
 
     def needs(self, study: Study) -> Needs:
         size = study.matrix_mb(self.features, self.corpus)
-        return Needs(10 * size, 0.2 * size)
+        return Needs(10 * size, 0.2 * size, disk=2 * size)
 
 
 @cache

@@ -7,6 +7,7 @@ from typing import ClassVar, cast
 from crossemo.audio.conditions import Degradation
 from crossemo.features.cache import FeatureCache
 from crossemo.features.extractor import Extractor
+from crossemo.features.holdings import note_name
 from crossemo.features.settings import ExtractedSet
 from crossemo.planning.jobs import Input, Job, Needs, Place, Spec, Unnamed
 from crossemo.planning.study import Study
@@ -39,6 +40,9 @@ class LoadExtractor(Job):
         cache = self.features.open(gpu=False)
         cache.extractor.call("fetch")
         assert cache.probe
+        note_name(
+            cache.folder, self.features.name + " (degraded)" * bool(cache.extractor.degradation)
+        )
 
     def needs(self, study: Study) -> Needs:
         feature_set = extracted(study, self.features.name)

@@ -40,7 +40,7 @@ class MergeFeatures(Job):
             )
         cache, audio = self.features.open(), KnownClips.read(self.clips.path)
         title = f"{self.features.name} of corpus {self.corpus!r}"
-        found = cache.fill(audio, items, title)
+        found = cache.fill(audio, items)
         if unread := [item for item in items if audio.keys[item] not in found.blocks]:
             raise InputError(f"{title}: {examples(unread)} could not be read this time; run again")
         blocks = {item: found.blocks[audio.keys[item]] for item in items}
@@ -71,7 +71,7 @@ class MergeFeatures(Job):
 
     def needs(self, study: Study) -> Needs:
         size = study.matrix_mb(self.features.name, self.corpus)
-        return Needs(3.5 * size, 0.02 * size)
+        return Needs(3.5 * size, 0.02 * size, disk=2 * size)
 
     def uses(self) -> list[str]:
         return self.features.modules

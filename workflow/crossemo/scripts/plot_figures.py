@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import ClassVar
 
-from crossemo.planning.jobs import Input, Job, Place
+from crossemo.planning.jobs import Input, Job, Needs, Place
 from crossemo.planning.study import Study
 from crossemo.report.figures import FIGURES, FORMATS, LABELS, drawn_for
 from crossemo.scripts import read_corpus
@@ -32,6 +32,9 @@ class PlotFigures(Job):
             given = (labels if one == LABELS else rows(one) for one in FIGURES[name].takes)
             figure = pkgutil.resolve_name(FIGURES[name].function)(*given)
             save_figure(figure, *(out / f"{name}.{format}" for format in FORMATS))
+
+    def needs(self, study: Study) -> Needs:
+        return Needs(seconds=0.6 * len(self.figures), disk=0.3 * len(self.figures))
 
     def uses(self) -> list[str]:
         return [FIGURES[name].function.partition(":")[0] for name in self.figures]

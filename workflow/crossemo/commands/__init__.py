@@ -1,0 +1,1 @@
+"""The commands of `crossemo`, but for `predict`, which is in `recogniser/`."""
