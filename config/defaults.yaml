@@ -12,6 +12,7 @@ experiments:
     selector: prototypicality
     learner: svm
     quadrants: false
+    categories: false
     study: cross_corpus
     preset: null
     corpora: null

@@ -74,4 +74,4 @@ def test_tuning_avoids_a_penalty_that_overfits_and_one_that_learns_nothing():
     features, positive = problem(200, 190)
     features += np.outer(positive, np.ones(190)).astype(np.float32) - 3
     trial = examples(features, positive * 1, np.arange(200) // 10).trial()
-    assert tune_ridge(trial, [1e-6, 1e-2, 1e3])[0] == 1e-2
+    assert tune_ridge(trial, [1e-6, 1e-2, 1e3])["penalty"] == 1e-2

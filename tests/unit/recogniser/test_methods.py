@@ -10,8 +10,7 @@ from crossemo.config import validate
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.cross_corpus.splits import folds_of
 from crossemo.errors import InputError
-from crossemo.methods.adaptations import self_training
-from crossemo.methods.adaptations.self_training import self_train
+from crossemo.methods.adaptations.self_training import Schedule, self_train
 from crossemo.methods.normalisations.guarded_speaker import safe_strength
 from crossemo.methods.normalisations.speaker import check_speakers_vary
 from crossemo.methods.selectors.closeness import closeness
@@ -118,16 +117,15 @@ def test_corpora_that_share_one_category_are_refused(tmp_path):
         study.make()
 
 
-def test_self_training_finds_clusters_that_the_model_only_hints_at(monkeypatch):
+def test_self_training_finds_clusters_that_the_model_only_hints_at():
     random = np.random.default_rng(0)
     truth = np.arange(400) % 2
     features = random.normal(size=(400, 100)) + np.outer(2 * truth - 1, np.full(100, 0.3))
     weak = 0.1 * (2 * truth - 1) + random.normal(0, 0.2, 400)
     outputs = np.column_stack([-weak, weak])
     before = np.mean(outputs.argmax(1) == truth)
-    assert np.mean(self_train(features, outputs).argmax(1) == truth) > before + 0.08
-    monkeypatch.setattr(self_training, "MOST_ITEMS", 140)
-    assert np.mean(self_train(features, outputs).argmax(1) == truth) > before + 0.05
+    for schedule, gain in ((Schedule(), 0.08), (Schedule(most_items=140), 0.05)):
+        assert np.mean(self_train(features, outputs, schedule).argmax(1) == truth) > before + gain
 
 
 def test_closeness_ranks_items_like_the_target_first():

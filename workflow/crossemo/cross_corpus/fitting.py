@@ -57,6 +57,8 @@ class Fitting(_MethodSettings):
     """`svm`, `ridge`, or a scikit-learn `estimator`."""
     quadrants: bool = False
     """Learn the four combinations of arousal and valence together."""
+    categories: bool = False
+    """Learn each emotion category within a class of arousal or valence by itself."""
 
     @model_validator(mode="before")
     @classmethod
@@ -83,8 +85,9 @@ class Fitting(_MethodSettings):
             for other in REGISTRIES[key].values():
                 if other.settings and other is not chosen and self._changes(other):
                     raise ValueError(f"`{other.name}` has no effect without `{key}: {other.name}`")
-        if self.quadrants and self.task != CLASSIFICATION.name:
-            raise ValueError(f"`quadrants` does not go with `task: {self.task}`")
+        for key in ("quadrants", "categories"):
+            if getattr(self, key) and self.task != CLASSIFICATION.name:
+                raise ValueError(f"`{key}` does not go with `task: {self.task}`")
         return self
 
     @property

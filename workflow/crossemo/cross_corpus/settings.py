@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from crossemo.audio.conditions import MOST_CONDITIONS, Condition, as_listed
 from crossemo.corpora.emotions import category
 from crossemo.cross_corpus.fitting import Fitting, among, one_of
-from crossemo.cross_corpus.presets import PRESETS
+from crossemo.cross_corpus.presets import FOR_CLASSES_ONLY, PRESETS
 from crossemo.dimensions import EMOTION
 from crossemo.errors import unknown
 from crossemo.methods import ADAPTATIONS
@@ -29,7 +29,7 @@ class CrossCorpusSettings(Fitting):
     study: Literal["cross_corpus"] = "cross_corpus"
     """The kind of experiment."""
     preset: Annotated[str, among(PRESETS)] | None = one_of(PRESETS, None)
-    """A set of other defaults. A key beside it wins."""
+    """The defaults of the `best` recogniser, or of a `fast` one. A key beside it wins."""
     corpora: list[Name] | None = None
     """The corpora that take part, if not all."""
     train: list[Name] | None = Field(default=None, min_length=1)
@@ -59,7 +59,8 @@ class CrossCorpusSettings(Fitting):
     percents: list[Percent] = Field(default=[25, 50, 75, 100], min_length=1)
     """The shares of each class of each training corpus to keep."""
     adaptation: Annotated[str, among(ADAPTATIONS)] = one_of(ADAPTATIONS, "none")
-    """`none`, or `self_training` on the unlabelled test corpus."""
+    """`none`; `shares`, which finds the unlabelled test corpus's offset and class shares and then
+    self-trains; or `self_training` alone."""
     conditions: Annotated[
         list[Condition], BeforeValidator(as_listed, json_schema_input_type=list[Condition | str])
     ] = Field(default=[], max_length=MOST_CONDITIONS)
@@ -92,9 +93,7 @@ class CrossCorpusSettings(Fitting):
         task = TASKS.get(str(given.get("task")).lower(), CLASSIFICATION)
         preset = PRESETS.get(str(given.get("preset")).lower(), {})
         if task is not CLASSIFICATION:
-            preset = {
-                key: one for key, one in preset.items() if key not in ("quadrants", "adaptation")
-            }
+            preset = {key: one for key, one in preset.items() if key not in FOR_CLASSES_ONLY}
         if isinstance(folds := given.get("folds"), str) and not folds.isdecimal():
             implied["training"] = [WITHIN]
         return task.defaults | preset | implied | given

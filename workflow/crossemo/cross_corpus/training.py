@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from crossemo.cross_corpus.categories import CATEGORIES, by_category
 from crossemo.cross_corpus.fitting import Fitting
 from crossemo.cross_corpus.splits import Split, column_key
 from crossemo.dimensions import CLASSES, EMOTION
@@ -71,6 +72,10 @@ class Training:
         for goal in goals:
             kept, own = self._labelled(goal, percent)
             targets, quadrants = self._quadrants(goal, own)
+            names: list[str] = []
+            if self.fitting.categories and goal.dimension != EMOTION:
+                emotions = [source.labels[EMOTION] for source in self.sources]
+                targets, names = by_category(targets, emotions, kept)
             # On all items, the quadrants of arousal and of valence are one problem.
             problem = np.concatenate([*kept, *targets]).tobytes()
             if problem not in fits:
@@ -79,6 +84,8 @@ class Training:
             first_of_each = np.unique(_taken(targets, kept), return_index=True)[1]
             owners = _taken(own, kept)[first_of_each].astype(int).tolist() if goal.classes else []
             steps = [*self._selection(percent), learner.step(settings), Step(remark), *quadrants]
+            if any(names):
+                chosen, steps = {**chosen, "categories": names}, [*steps, CATEGORIES]
             yield Head(goal, owners, predictor, self._moments, chosen, tuple(steps))
 
     def examples(self, goal: Goal, percent: int) -> Examples:

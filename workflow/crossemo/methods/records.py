@@ -53,7 +53,9 @@ class Cost(NamedTuple):
 
 class Fitted(NamedTuple):
     predictor: Predictor
-    # What the learner chose by `Examples.trial`. `sharpness` turns its outputs into logits.
+    # What the learner chose by `Examples.trial`. `sharpness` turns its outputs into logits, and
+    # `calibration` those into true log odds. `variety` is that of its held-out outputs, and
+    # `shares` are the weights of its classes in training.
     chosen: Mapping[str, Any] = {}
     # A further sentence for the Methods text, on what depended on the data.
     remark: str = ""
@@ -156,9 +158,20 @@ class Normalisation(Method):
     check: Callable[[str, str, np.ndarray, np.ndarray], None] = lambda *corpus: None
 
 
+class Unlabelled(NamedTuple):
+    """A batch as a model sees it: normalised features, its outputs, and who speaks if known."""
+
+    features: np.ndarray
+    outputs: np.ndarray
+    speakers: np.ndarray | None
+    # As in `Fitted`.
+    chosen: Mapping[str, Any]
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Adaptation(Method):
-    """`adapt` takes a batch's normalised features and a model's outputs, and gives new ones."""
+    """`adapt` gives a batch's new outputs."""
 
-    adapt: Callable[[np.ndarray, np.ndarray], np.ndarray]
+    adapt: Callable[[Unlabelled], np.ndarray]
+    uses_speakers: bool = False
     seconds_per_item: float = 0

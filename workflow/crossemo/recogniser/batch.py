@@ -3,11 +3,10 @@
 import numpy as np
 
 from crossemo.methods import ADAPTATIONS, NORMALISATIONS
-from crossemo.methods.records import Evidence, Recordings, Step
+from crossemo.methods.records import Evidence, Recordings, Step, Unlabelled
 from crossemo.provenance import digest
 from crossemo.recogniser.heads import Head
 from crossemo.recogniser.predictors import Predictor
-from crossemo.tasks import task_of
 from crossemo.tasks.task import Answers
 
 
@@ -24,6 +23,7 @@ class Batch:
         if speakers is None and NORMALISATIONS[normalisation].uses_speakers:
             normalisation = "corpus"
         self.normalisation, self.adaptation = NORMALISATIONS[normalisation], ADAPTATIONS[adaptation]
+        self.speakers = speakers
         self.recordings = Recordings(
             values, np.zeros(len(values)) if speakers is None else speakers
         )
@@ -38,9 +38,11 @@ class Batch:
     def answers(self, head: Head) -> Answers:
         if not (self._outputs and self._outputs[0] is head.predictor):
             features = self._normalised(head)
-            outputs = self.adaptation.adapt(features, head.predictor.outputs(features))
-            self._outputs = head.predictor, outputs
-        return task_of(head.goal).answers(head.goal, head.evidence(self._outputs[1]))
+            seen = Unlabelled(
+                features, head.predictor.outputs(features), self.speakers, head.chosen
+            )
+            self._outputs = head.predictor, self.adaptation.adapt(seen)
+        return head.answers(self._outputs[1])
 
     def _normalised(self, head: Head) -> np.ndarray:
         recordings = self.recordings

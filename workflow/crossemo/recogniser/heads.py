@@ -10,9 +10,11 @@ import safetensors.numpy
 
 from crossemo.errors import InputError
 from crossemo.methods.records import Step
+from crossemo.recogniser.calibration import calibrated
 from crossemo.recogniser.predictors import Estimator, Linear, Predictor
 from crossemo.statistics.moments import Moments
-from crossemo.tasks import Goal
+from crossemo.tasks import Goal, task_of
+from crossemo.tasks.task import Answers
 
 ARRAYS = "arrays.safetensors"
 # A stored estimator may hold these packages' types. Building any other could run unknown code.
@@ -32,6 +34,10 @@ class Head:
     # What the learner chose inside the training data.
     chosen: Mapping[str, Any]
     steps: tuple[Step, ...] = ()
+
+    def answers(self, outputs: np.ndarray) -> Answers:
+        found = task_of(self.goal).answers(self.goal, self.evidence(outputs))
+        return calibrated(self.goal, found, self.chosen.get("calibration", 1))
 
     def evidence(self, outputs: np.ndarray) -> np.ndarray:
         """The rating, or a column per class: the log of the mean exponential of its outputs."""

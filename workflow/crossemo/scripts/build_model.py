@@ -94,7 +94,7 @@ def plan(study: Study, name: str) -> BuildModel:
     modes = {ALONE: _varied(alone, adaptation="none")}
     if any(settings.methods[key].uses_test_audio for key in ("normalisation", "adaptation")):
         modes[BATCH] = adapted
-    if settings.methods["normalisation"].uses_speakers:
+    if any(settings.methods[key].uses_speakers for key in ("normalisation", "adaptation")):
         modes[SPEAKERS] = adapted
     tested = [one for one in directions(adapted.settings) if one.training == tried]
     trials = {

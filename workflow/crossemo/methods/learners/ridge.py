@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import scipy
@@ -11,6 +11,7 @@ from pydantic import Field
 from crossemo.methods.examples import NEVER_HELD_OUT, Examples, Trial
 from crossemo.methods.records import Cost, Fitted, Learner
 from crossemo.recogniser.predictors import Linear
+from crossemo.recogniser.variety import held_out_variety
 from crossemo.settings import Settings
 from crossemo.statistics.agreement import concordance
 
@@ -37,19 +38,21 @@ class RidgeSettings(Settings):
 
 def fit(examples: Examples, settings: RidgeSettings) -> Fitted:
     penalties = sorted(set(settings.penalties))
-    penalty, sharpness = penalties[len(penalties) // 2], UNTUNED_SHARPNESS
-    remark = f"Its penalty was {penalty:g}."
+    chosen: dict[str, Any] = {"penalty": penalties[len(penalties) // 2]}
+    remark = f"Its penalty was {chosen['penalty']:g}."
     if trial := examples.trial(TUNING_ITEMS):
-        penalty, sharpness = tune_ridge(trial, penalties)
+        chosen = tune_ridge(trial, penalties)
         if len(penalties) > 1:
             remark = f"Its penalty was chosen among {', '.join(map(str, penalties))} {trial.how}."
     if examples.offsets_remain:
         spread_corpora(examples.features, examples.corpora)
     weights, ideal = item_weights(examples), _ideal_outputs(examples)
-    vectors, bias = fit_ridge(examples.features, ideal, weights, penalty)
-    if examples.has_classes:
-        return Fitted(Linear(vectors, bias), {"penalty": penalty, "sharpness": sharpness}, remark)
-    return Fitted(Linear(vectors, bias + weights @ ideal), {"penalty": penalty}, remark)
+    vectors, bias = fit_ridge(examples.features, ideal, weights, chosen["penalty"])
+    if not examples.has_classes:
+        return Fitted(Linear(vectors, bias + weights @ ideal), chosen, remark)
+    shares = [float(f"{share:.3g}") for share in weights @ ideal]
+    chosen = {"sharpness": UNTUNED_SHARPNESS, **chosen, "shares": shares}
+    return Fitted(Linear(vectors, bias), chosen, remark)
 
 
 def item_weights(examples: Examples) -> np.ndarray:
@@ -101,8 +104,8 @@ def fit_ridge(
     return vectors, -vectors @ centre
 
 
-def tune_ridge(trial: Trial, penalties: Sequence[float]) -> tuple[float, float]:
-    """The penalty with the best held-out CCC or log loss, and the factor that makes logits."""
+def tune_ridge(trial: Trial, penalties: Sequence[float]) -> dict[str, Any]:
+    """The penalty with the best held-out CCC or log loss, and what its held-out outputs show."""
     examples, judged = trial.examples, trial.folds != NEVER_HELD_OUT
     weights, ideal, truth = (
         item_weights(examples),
@@ -118,16 +121,18 @@ def tune_ridge(trial: Trial, penalties: Sequence[float]) -> tuple[float, float]:
         return float(-weights[judged] @ logs[np.arange(len(truth)), truth])
 
     results = []
+    known = examples.task.strata(truth), examples.groups[judged], trial.folds[judged]
     for penalty in penalties:
         penalised = gram + np.diag(penalty / weights)
         outputs = held_out_outputs(penalised, ideal - mean, trial.folds)[judged]
+        found = {"penalty": penalty, "variety": held_out_variety(outputs, *known)}
         if examples.has_classes:
             best = scipy.optimize.minimize_scalar(log_loss, bounds=SHARPNESS_RANGE, args=(outputs,))
             # Rounded, so that the order of a sum on another machine does not show.
-            results.append((best.fun, penalty, round(float(best.x), 1)))
+            results.append((best.fun, found | {"sharpness": round(float(best.x), 1)}))
         else:
-            results.append((-np.nan_to_num(concordance(truth, outputs[:, 0] + mean)), penalty, 1))
-    return min(results)[1:]
+            results.append((-np.nan_to_num(concordance(truth, outputs[:, 0] + mean)), found))
+    return min(results, key=lambda result: result[0])[1]
 
 
 def held_out_outputs(penalised: np.ndarray, ideal: np.ndarray, folds: np.ndarray) -> np.ndarray:

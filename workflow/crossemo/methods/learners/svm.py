@@ -1,17 +1,22 @@
 """The paper's classifier: Weka's linear SMO on up-sampled data, as one weight vector."""
 
+from typing import Any
+
 import numpy as np
 from pydantic import Field
 
-from crossemo.methods.examples import Examples
+from crossemo.methods.examples import NEVER_HELD_OUT, Examples
 from crossemo.methods.learners.svm_primal import solve_primal
 from crossemo.methods.records import Cost, Fitted, Learner
+from crossemo.recogniser.calibration import fit_factor
 from crossemo.recogniser.predictors import Linear
+from crossemo.recogniser.variety import held_out_variety
 from crossemo.settings import Settings
 from crossemo.tasks import CLASSIFICATION
 
 # Beyond this, a Gram matrix and its float64 copy pass 750 MB, and L-BFGS is no slower.
 MOST_EXACT_ITEMS = 8000
+TRIAL_ITEMS = 400
 
 
 class SvmSettings(Settings):
@@ -20,14 +25,40 @@ class SvmSettings(Settings):
 
 
 def fit(examples: Examples, settings: SvmSettings) -> Fitted:
-    """One class against the rest. Of two classes, the first keeps an output of zero."""
     classes = examples.targets.max() + 1
-    weights, bias = np.zeros((classes, examples.features.shape[1])), np.zeros(classes)
-    for place in range(1 if classes == 2 else 0, classes):
-        positive = examples.targets == place
-        weights[place], bias[place] = fit_svm(examples.features, positive, settings.c)
+    machines = _machines(examples.features, examples.targets, classes, settings.c)
     remark = "Each class was set against the rest." if classes > 2 else ""
-    return Fitted(Linear(weights, bias), remark=remark)
+    return Fitted(machines, _held_out_facts(examples, classes, settings.c), remark)
+
+
+def _machines(features: np.ndarray, targets: np.ndarray, classes: int, c: float) -> Linear:
+    """One class against the rest. Of two classes, the first keeps an output of zero."""
+    weights, bias = np.zeros((classes, features.shape[1])), np.zeros(classes)
+    for place in range(1 if classes == 2 else 0, classes):
+        weights[place], bias[place] = fit_svm(features, targets == place, c)
+    return Linear(weights, bias)
+
+
+def _held_out_facts(examples: Examples, classes: int, c: float) -> dict[str, Any]:
+    """A margin is no log odds, so machines on a sample show what held-out margins are worth."""
+    if not (trial := examples.trial(TRIAL_ITEMS)):
+        return {}
+    features, targets, folds = trial.examples.features, trial.examples.targets, trial.folds
+    outputs, judged = np.zeros((len(targets), classes)), np.zeros(len(targets), bool)
+    for fold in np.unique(folds[folds != NEVER_HELD_OUT]):
+        own = folds == fold
+        if len(np.unique(targets[~own])) == classes:
+            # Fewer items at a higher cost give margins as wide as all of them do.
+            dearer = c * len(examples.targets) / np.sum(~own)
+            machines = _machines(features[~own], targets[~own], classes, dearer)
+            outputs[own], judged[own] = machines.outputs(features[own]), True
+    if not judged.any():
+        return {}
+    outputs, targets = outputs[judged], targets[judged]
+    return {
+        "calibration": fit_factor(outputs, targets, 1 / np.bincount(targets)[targets]),
+        "variety": held_out_variety(outputs, targets, trial.examples.groups[judged], folds[judged]),
+    }
 
 
 def cost(items: float, width: int) -> Cost:
