@@ -4,8 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/requirements.txt --editable
 PYTEST := $(BIN)/python -m pytest
 
-.PHONY: demo install embeddings test test-embeddings test-slurm test-install test-browser lint \
-	benchmark pins schema
+.PHONY: demo install embeddings test test-embeddings test-slurm test-install test-browser \
+	test-latex lint benchmark pins schema
 
 demo: install
 	$(BIN)/python -m snakemake
@@ -32,6 +32,10 @@ test-install: .venv/installed-dev
 # Needs chromium on PATH.
 test-browser: .venv/installed-dev
 	$(PYTEST) tests/browser
+
+# Needs pdflatex on PATH, with booktabs.
+test-latex: .venv/installed-dev
+	$(PYTEST) tests/latex
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -5,6 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ import pandas as pd
 import harness
 from crossemo.cross_corpus.prediction import read_predictions, write_predictions
 from crossemo.export import read_csv
+from crossemo.report.figures import FIGURES
 from crossemo.storage import read_columns
 from crossemo.tasks import CLASSIFICATION
 from planted import planted, write_planted
@@ -22,6 +24,13 @@ def text_of(page, section):
     part = re.search(rf'<section id="{section}">(.*?)</section>', page.read_text(), re.DOTALL)[1]
     plain = re.sub(r"<[^>]+>", " ", re.sub(r"</?i\b[^>]*>", "", part))
     return " ".join(html.unescape(plain).split())
+
+
+def write_without_figures(study, doctor=lambda rule, spec: None):
+    """All of the report but its figures. Returns the page."""
+    with mock.patch.dict(FIGURES, clear=True):
+        study.make("report", doctor=doctor)
+    return study.folder / "results" / "report.html"
 
 
 def even_skill(experiment, dimension, percent, train, test):
@@ -63,8 +72,10 @@ class Study:
     def draw(self):
         return self._make("figures")
 
-    def report(self):
-        return self._make("report").folder / "results" / "report.html"
+    def report(self, figures=False):
+        """Without figures it takes a fraction of the time."""
+        self._make("report") if figures else write_without_figures(self._study(), self._doctor)
+        return self.folder / "results" / "report.html"
 
     def rows(self, table, **wanted):
         rows = read_csv(self.folder / "results" / "tables" / f"{table}.csv")[1]
@@ -74,6 +85,10 @@ class Study:
         return pd.read_parquet(self.folder / "invented" / experiment / train / f"{test}.parquet")
 
     def _make(self, target):
+        self._study().make(target, doctor=self._doctor)
+        return self
+
+    def _study(self):
         corpora = {
             name: write_planted(
                 self.folder, name, sheet, self.features[name].assign(item=sheet["item"])
@@ -89,8 +104,7 @@ class Study:
                 n: {"features": "planted"} | one for n, one in self.experiments.items()
             },
         }
-        harness.Study(self.folder, config).make(target, doctor=self._doctor)
-        return self
+        return harness.Study(self.folder, config)
 
     def _doctor(self, rule, spec):
         if rule == "describe_corpora" and self.synthetic:

@@ -20,7 +20,7 @@ def test_a_run_ends_with_the_headline_and_leaves_nothing_of_a_removed_experiment
     for file in [results / "report.html", *(file for file in made if file.is_file())]:
         assert b"dropped" not in file.read_bytes(), file
     assert {file.stem for file in made if file.suffix == ".csv"} == {
-        file.stem for file in made if file.suffix == ".tex"
+        file.stem for file in made if file.suffix == ".tex" and file.parent.name == "tables"
     }
 
     assert "Nothing to be done" in unchanged

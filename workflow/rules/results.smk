@@ -4,9 +4,9 @@ from crossemo.digests import FileFacts
 from crossemo.planning.results import STAMPS, STATE, Results
 
 FIRST = 10**9
-MODELS = r"models/[^/]+/[^/]+"
+FOLDERS = r"models/[^/]+/[^/]+|tables/latex"
 SHOWN = r"tables/.+\.csv|figures/.+\.svg|report\.html"
-OTHERS = rf"(?!work/|logs/|(?:{MODELS}|{SHOWN})$).+\.\w+"
+OTHERS = rf"(?!work/|logs/|(?:{FOLDERS}|{SHOWN})$).+\.\w+"
 results = Results(plan.results, FileFacts(STAMPS))
 
 
@@ -30,7 +30,7 @@ rule retract:
 for publisher, names, flag in [
     ("publish", OTHERS, str),
     ("publish_shown", SHOWN, shown),
-    ("publish_model", MODELS, directory),
+    ("publish_folder", FOLDERS, directory),
 ]:
 
     rule:

@@ -13,7 +13,7 @@ from crossemo.scripts import score_pairs
 from crossemo.tables import SCORE_TABLES, TABLES
 from crossemo.tables.sections import Section
 from crossemo.tables.table import Table, View
-from generated_results import text_of
+from generated_results import text_of, write_without_figures
 from planted import planted_study
 
 VIEW = View("Items scored", "Counted.", "test", "count", Section(199, "Counts"), across="dimension")
@@ -35,8 +35,7 @@ def test_a_new_table_and_question_need_no_template(tmp_path, monkeypatch):
     monkeypatch.setitem(TABLES, table.name, table)
     monkeypatch.setattr(score_pairs, "SCORE_TABLES", [*SCORE_TABLES, table])
     monkeypatch.setattr(findings, "QUESTIONS", [*findings.QUESTIONS, question])
-    planted_study(tmp_path, "ab", one={}).make("report")
-    page = tmp_path / "results/report.html"
+    page = write_without_figures(planted_study(tmp_path, "ab", one={}))
     assert "How many? 576 in all." in text_of(page, "findings")
     shown = text_of(page, "experiment-one")
     assert "Counts Items scored. Counted." in shown and "Arousal Valence a 144 144 b" in shown

@@ -3,7 +3,7 @@ import pandas as pd
 from crossemo.report.findings.audit import audit_findings
 from crossemo.report.findings.fusion import fusion_findings
 from crossemo.report.reading import Outcome
-from generated_results import Study, text_of
+from generated_results import Study, text_of, write_without_figures
 from planted import planted_study
 
 AROUSAL = {"percents": [100], "dimensions": ["arousal"]}
@@ -60,7 +60,7 @@ def test_every_experiment_says_whether_it_used_test_audio(tmp_path):
     experiments = {"heard": arousal, "unheard": alone, "rated": alone | {"task": "regression"}}
     experiments["close"] = alone | {"selector": "closeness", "percents": [50, 100]}
     study = planted_study(tmp_path, "ab", **experiments)
-    study.make("results/report.html", "results/summary.txt", "results/tables/experiments.csv")
+    write_without_figures(study)
     used = study.table("experiments").set_index(["experiment", "percent"])["test_audio_used"]
     assert used["close"].to_dict() == {50: "yes", 100: "no"}
     findings = text_of(tmp_path / "results/report.html", "findings")

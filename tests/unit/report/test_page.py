@@ -36,15 +36,19 @@ def test_users_text_stays_text_on_the_page_and_in_latex(page):
     assert MARKUP not in page.read_text()
     assert f"{MARKUP}Makers" in text_of(page, "sources")
     assert f"{MARKUP}007" in text_of(page, "experiment-paper")
-    table = (page.parent / "tables/prototypical_items.tex").read_text()
+    table = (page.parent / "tables/latex/prototypical_items-paper-a.tex").read_text()
     assert r"\textless{}b\textgreater{}\&\$\_\textbackslash{}input\{x\}007" in table
 
 
 def test_table_2_in_latex_has_the_dimensions_side_by_side(page):
     table = (page.parent / "tables/training_corpora.tex").read_text()
-    assert table.count(r"\toprule") == table.count(r"\bottomrule") == 3
+    assert table.count(r"\toprule") == 1 and r"\label{tab:training_corpora}" in table
+    shares = [page.parent / f"tables/latex/training_corpora-paper-{n}.tex" for n in (25, 50, 100)]
+    body = [file.read_text().partition(r"\toprule")[2] for file in shares]
+    assert table.endswith(body[2]) and len(set(body)) == 3
+    assert "in the experiment paper. Of the training items, 25~\\% were" in shares[0].read_text()
     assert r"\multicolumn{3}{c}{Arousal} & \multicolumn{3}{c}{Valence}" in table
-    assert len(re.findall(r"^[a-d]( & [^&]+){6}$", table, re.MULTILINE)) == 3 * 4
+    assert len(re.findall(r"^[a-d]( & [^&]+){6}$", table, re.MULTILINE)) == 4
 
 
 def test_the_methods_follow_the_settings(tmp_path):
@@ -65,13 +69,13 @@ def test_synthetic_data_is_marked_on_every_output(tmp_path):
         {"paper": {"percents": [50, 100], "dimensions": ["arousal"]}},
         synthetic="a",
     )
-    page = study.score().draw().report()
+    page = study.report(figures=True)
     kinds = {(row["train"], row["test"]): row["data"] for row in study.rows("pairs")}
     assert {pair for pair, kind in kinds.items() if kind == "real"} == {("b", "c"), ("c", "b")}
     tables = [file for file in page.parent.glob("tables/*.csv") if file.stem != "left_out"]
     filled = [file for file in tables if study.rows(file.stem)]
     figures = list(page.parent.glob("figures/*/*.svg"))
-    assert len(filled) == 10 and len(figures) == 3
+    assert len(filled) == 12 and len(figures) == 3
     for file in [
         page,
         page.parent / "summary.txt",
@@ -87,7 +91,7 @@ def test_a_score_within_corpora_never_competes_with_cross_corpus_ones(tmp_path):
         "inside": shared | {"training": "within"},
         "pool": shared | {"training": "pooled"},
     }
-    study = Study(tmp_path, {"a": 5, "b": 5}, experiments).score().draw()
+    study = Study(tmp_path, {"a": 5, "b": 5}, experiments)
     findings = text_of(study.report(), "findings")
     assert "which is not cross-corpus" in findings and "chance (25 %)" in findings
     assert "did best" not in findings

@@ -6,7 +6,15 @@ from pathlib import Path
 
 from crossemo.fusion.systems import SYSTEMS
 from crossemo.planning.jobs import Input, Job
-from crossemo.planning.results import AUDIT_SUMMARY, REPORT, SUMMARY, features_path
+from crossemo.planning.results import (
+    AUDIT_SUMMARY,
+    CONFIG,
+    LATEX,
+    REPORT,
+    SUMMARY,
+    checksums_path,
+    features_path,
+)
 from crossemo.planning.study import Experiment, Study
 from crossemo.planning.variants import systems_of
 from crossemo.scripts import (
@@ -128,7 +136,6 @@ def _add_report(outputs: Outputs, study: Study) -> None:
             outputs.add(f"figures/{file}", job, Path(file).name, *targets)
             figures[file] = job.file(Path(file).name)
     report = write_report.plan(study, tables, figures)
-    for table, _ in made:
-        outputs.add(table_path(table, ".tex"), report, f"{table.name}.tex")
-    outputs.add(REPORT, report, REPORT, "report")
-    outputs.add(SUMMARY, report, SUMMARY)
+    paths = [*(table_path(table, ".tex") for table, _ in made), *map(checksums_path, report.clips)]
+    for path in [*paths, LATEX, CONFIG, SUMMARY, REPORT]:
+        outputs.add(path, report, path, "report")

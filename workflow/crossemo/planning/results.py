@@ -23,6 +23,7 @@ MANIFEST, REPORT, SUMMARY, AUDIT_SUMMARY = (
     "summary.txt",
     "audit.txt",
 )
+CONFIG, LATEX = "resolved_config.yaml", "tables/latex"
 # In the folder of an audit that stops the run.
 REFUSAL = "refusal.txt"
 # Feature matrices are moved and not copied, since no job reads this form of them.
@@ -40,6 +41,10 @@ logger = logging.getLogger(__name__)
 
 def features_path(features: str, corpus: str) -> str:
     return f"{MOVED}/{features}/{corpus}.parquet"
+
+
+def checksums_path(corpus: str) -> str:
+    return f"checksums/{corpus}.sha256"
 
 
 def format_1_folder(root: Path) -> Path:

@@ -16,13 +16,13 @@ TERMINAL_COLUMNS = 100
 TEST_AUDIO = {"yes": "used", "no": "not used", "unknown": "unknown"}
 
 
-def headlines(outcome: Outcome) -> list[Layout]:
+def headlines(outcome: Outcome) -> dict[str, Layout]:
     crossing = outcome.rows("experiments", headline="yes")
     fused = outcome.rows("fusion", role="headline")
-    return [
-        *([_scores(crossing)] if len(crossing) else []),
-        *([_fusion(fused, outcome.rows("fusion", system=MAIN))] if len(fused) else []),
-    ]
+    found = {"headline": _scores(crossing)} if len(crossing) else {}
+    if len(fused):
+        found["fusion_headline"] = _fusion(fused, outcome.rows("fusion", system=MAIN))
+    return found
 
 
 def summary(outcome: Outcome) -> str:
@@ -30,7 +30,7 @@ def summary(outcome: Outcome) -> str:
     warnings = [*audit_findings(outcome), *left_out(outcome)]
     lines = ["Worth a look (tables/audit.csv, tables/left_out.csv):"] * bool(warnings)
     lines += [_wrapped(f"- {one.replace('`', '')}") for one in warnings]
-    parts = ["\n".join(lines), *map(_plain, headlines(outcome))]
+    parts = ["\n".join(lines), *map(_plain, headlines(outcome).values())]
     return "\n\n".join(filter(None, parts)).replace(vocabulary.MINUS, "-") + "\n"
 
 

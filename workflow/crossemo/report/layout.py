@@ -13,8 +13,6 @@ from crossemo.report.reading import Rows, any_synthetic, measure_of, records, sc
 from crossemo.scoring.systems import MEAN, POOLED, VOTE
 from crossemo.tables.table import View
 
-# A key that is the same in every row moves into the caption, if it is one of these.
-CONTEXT = {"features", "percent", "protocol", "test_audio_used", "test_corpora", "training"}
 SYNTHETIC = "Synthetic data."
 
 
@@ -74,7 +72,7 @@ def _lay_out_part(view: View, rows: Rows) -> Layout:
         texts = (one.format(score=score_title(each[0])) for one in (view.title, view.caption))
         decimals = max(view.decimals, measure_of(each[0]).decimals)
         view = replace(view, title=next(texts), caption=next(texts), decimals=decimals)
-    implied = CONTEXT - {
+    implied = vocabulary.CONTEXT.keys() - {
         key.removeprefix("against_") for key in view.keys.split() if "against_" in key
     }
     same = [key for key in view.keys.split() if key in implied and rows[key].nunique() == 1]
@@ -101,7 +99,7 @@ def _lay_out_part(view: View, rows: Rows) -> Layout:
     grid = _grid(rows, keys, across)
     sides = [each[int(grid[side].min())] for side in grid]
     levels = [_heading(view, side, name, len(values)) for side in sides for name in values]
-    context = [_context(view, key, each[0][key]) for key in same]
+    context = [vocabulary.context(key, each[0][key]) for key in same]
     return Layout(
         title=view.title,
         caption=" ".join(filter(None, [SYNTHETIC * any_synthetic(rows), view.caption, *context])),
@@ -163,13 +161,6 @@ def _heading(view: View, side: Row, column: str, values: int) -> list[str]:
         for key in view.across.split()
     ]
     return words if words and values == 1 else [*words, _name(view, column)]
-
-
-def _context(view: View, column: str, cell: Any) -> str:
-    if column == "test_audio_used":
-        return vocabulary.TEST_AUDIO[cell]
-    word = _word(view, column, cell)
-    return word and f"{_name(view, column)}: {word}."
 
 
 def _turned(layout: Layout) -> Layout:

@@ -18,6 +18,7 @@ from crossemo.report.findings import answers
 from crossemo.report.headline import headlines
 from crossemo.report.layout import Layout, lay_out
 from crossemo.report.reading import Outcome, Rows, measure_of, where
+from crossemo.report.recordings import Recordings
 from crossemo.report.write_up import write_up
 from crossemo.scoring.systems import DEFAULT_EXPERIMENT, WITHIN
 from crossemo.tables import TABLES, sections
@@ -89,7 +90,9 @@ def show_tables(outcome: Outcome) -> Iterator[Shown]:
                     yield Shown(name, table.name, view, experiment, own)
 
 
-def render(outcome: Outcome, shown: list[Shown], figures: Mapping[str, Path]) -> str:
+def render(
+    outcome: Outcome, shown: list[Shown], figures: Mapping[str, Path], recordings: Recordings
+) -> str:
     """Figures are SVG files, by their names below figures/."""
     order, corpora = experiments_of(outcome), outcome.rows("corpora")
     first_of_study = {outcome.of(name).settings["study"]: name for name in reversed(order)}.values()
@@ -106,6 +109,7 @@ def render(outcome: Outcome, shown: list[Shown], figures: Mapping[str, Path]) ->
     parts = _arranged(shown, figures)
     return environment.get_template("report.html").render(
         most_rows=MOST_ROWS,
+        player=recordings.player,
         experiments=order,
         leading=[name for name in order if len(order) <= MOST_UNFOLDED or name in first_of_study],
         opening=parts[""].pop(sections.FINDINGS, []),
@@ -113,7 +117,7 @@ def render(outcome: Outcome, shown: list[Shown], figures: Mapping[str, Path]) ->
         scope=_scope(corpora, len(order)),
         synthetic=_synthetic(corpora),
         findings={name: answers(outcome.of(name)) for name in ["", *order]},
-        headlines=headlines(outcome),
+        headlines=headlines(outcome).values(),
         write_up=write_up(outcome, order),
         about=outcome.about,
     )

@@ -7,7 +7,16 @@ import pandas as pd
 
 from crossemo.export import Row
 from crossemo.report.reading import measure_of
-from crossemo.scoring.systems import MEAN, TRAINING_NAMES
+from crossemo.scoring.systems import (
+    EXTERNAL,
+    FULL_SHARE,
+    MEAN,
+    POOLED,
+    SINGLE,
+    TRAINING_NAMES,
+    VOTE,
+    WITHIN,
+)
 from crossemo.tasks import TASKS
 
 MINUS, RHO = "\N{MINUS SIGN}", "\N{GREEK SMALL LETTER RHO}"
@@ -49,7 +58,24 @@ TEST_AUDIO = {
     "no": "No test audio was used in training or normalising.",
     "unknown": "It is not known whether the test audio was used.",
 }
-DECIMALS = {"relative_gain": 1, "minutes": 1}
+TRAINED = {
+    SINGLE: "Each model was trained on one corpus.",
+    POOLED: "Each model was trained on pooled corpora.",
+    VOTE: "Each answer is a vote of single corpora's models.",
+    WITHIN: "Each model was trained and tested within one corpus.",
+    EXTERNAL: "The predictions were given.",
+}
+# A key that is the same in every row of a table moves into its caption, if it is one of these.
+CONTEXT = {
+    "features": "The features are {}.",
+    "percent": "Of the training items, {} % were kept.",
+    "protocol": "The protocol is the {} one.",
+    "test_corpora": "Means are over {} test corpora.",
+    "test_audio_used": "",
+    "training": "",
+}
+IDLE_CONTEXT = {"percent": FULL_SHARE, "test_corpora": 1}
+DECIMALS = {"relative_gain": 1, "minutes": 1, "confidence": 1, "rating": 2, "prediction": 2}
 
 
 def heading(column: str) -> str:
@@ -61,6 +87,20 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def lowered(text: str) -> str:
+    return text[:1].lower() + text[1:]
+
+
+def context(column: str, cell: Any) -> str:
+    """A caption's sentence about a key that all its rows share."""
+    if column == "test_audio_used":
+        return TEST_AUDIO[cell]
+    if column == "training":
+        return TRAINED[cell]
+    idle = cell in ("", IDLE_CONTEXT.get(column))
+    return "" if idle else CONTEXT[column].format(cell)
+
+
 def value(column: str, cell: Any, decimals: int = 1) -> str:
     if isinstance(cell, str):
         return CODES.get(column, {}).get(cell, cell)
@@ -70,6 +110,8 @@ def value(column: str, cell: Any, decimals: int = 1) -> str:
         return str(cell).replace("-", MINUS)
     if column.partition("_")[0] == "p":
         return "< 0.001" if cell < 0.001 else f"{cell:.{3 if cell < 0.1 else 2}f}"
+    if column == "right":
+        return f"{round(cell, 1):g}"
     sign = "+" if "gain" in column else ""
     return f"{cell:{sign}z.{DECIMALS.get(column, decimals)}f}".replace("-", MINUS)
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from crossemo.methods.records import Step
 from crossemo.scoring.cells import Cell, split
 
 
@@ -24,7 +25,9 @@ def _account(cells: Sequence[Cell], varied: Sequence[Cell]) -> dict[str, Any]:
     steps |= dict.fromkeys([step._replace(uses_test_audio=False) for step in further])
     return {
         "task": cells[0].task.name,
-        "steps": [step._asdict() for step in steps if step.sentence],
+        "steps": [
+            step._asdict() | {"always": _always(step, cells)} for step in steps if step.sentence
+        ],
         "trainings": list(split(cells, "training")),
         "goals": {
             goal.dimension: {
@@ -36,3 +39,9 @@ def _account(cells: Sequence[Cell], varied: Sequence[Cell]) -> dict[str, Any]:
         "leaks": sum(max(cell.leaks for cell in part) for part in split(cells, "test").values()),
         "familiar": sorted({cell.test for cell in cells if cell.familiar}),
     }
+
+
+def _always(step: Step, cells: Sequence[Cell]) -> bool:
+    """False where other models at the same shares did without it."""
+    shares = {cell.percent for cell in cells if step in cell.steps}
+    return all(step in cell.steps for cell in cells if cell.percent in shares)

@@ -72,6 +72,8 @@ class Cell(Pair):
     truth: Truth
     # By seed, with each scored item's row in the label table.
     samples: Mapping[int, tuple[Sample, np.ndarray]]
+    # By seed, the probability of each answer of the sample.
+    confidences: Mapping[int, np.ndarray]
     chance: float
     tested: int
     leaks: int
@@ -125,7 +127,7 @@ def score_pair(pair: Pair, predictions: Predictions, truth: Truth) -> Iterator[C
     for (goal, percent, level), blocks in split(
         predictions.blocks, "goal", "percent", "level"
     ).items():
-        task, samples, leaks = task_of(goal), {}, 0
+        task, samples, confidences, leaks = task_of(goal), {}, {}, 0
         targets = task.targets(goal, truth.labels)
         for block in blocks:
             rows = truth.rows(block.answers["item"])
@@ -139,12 +141,14 @@ def score_pair(pair: Pair, predictions: Predictions, truth: Truth) -> Iterator[C
             if len(np.unique(targets[rows[scored]])) >= max(needed, 2):
                 own = rows[scored].astype(np.int32)
                 samples[block.seed] = Sample(targets[own], predicted, groups[own], size), own
+                confidences[block.seed] = task.confidence(goal, block.answers)[scored]
         yield Cell(
             **vars(pair),
             goal=goal,
             percent=percent,
             truth=truth,
             samples=samples if len(samples) == len(blocks) else {},
+            confidences=confidences,
             chance=task.chance(targets[rows[known]]),
             tested=len(rows),
             leaks=int(leaks),

@@ -24,6 +24,15 @@ def concordance(truth: np.ndarray, predicted: np.ndarray) -> float:
         return float(_ccc(_products(truth, predicted).sum(axis=1)))
 
 
+def concordance_by(
+    truth: np.ndarray, predicted: np.ndarray, groups: np.ndarray, size: int
+) -> np.ndarray:
+    """The CCC within each of `size` groups. It is NaN where a group's ratings do not vary."""
+    sums = [np.bincount(groups, terms, size) for terms in _products(truth, predicted)]
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return _ccc(np.array(sums))
+
+
 def _products(truth: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     x, y = (np.asarray(side, float) - np.mean(truth) for side in (truth, predicted))
     return np.array([np.ones(len(x)), x, y, x * x, y * y, x * y])

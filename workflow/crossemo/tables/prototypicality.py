@@ -116,6 +116,7 @@ PROTOTYPICAL_ITEMS = Table(
             split="experiment corpus",
             section=sections.PROTOTYPES,
             folded="apart",
+            player="corpus",
             headings={"end": "Prototypical", "label": "Class"},
         )
     },

@@ -28,13 +28,14 @@ class View:
     section: Section
     across: str = ""  # their values stand side by side
     split: str = "experiment"  # each of their values gets its own table
-    only: Mapping[str, str] = field(default_factory=dict)
+    only: Mapping[str, Any] = field(default_factory=dict)
     decimals: int = 1
     turned: bool = False  # the values run down the page, under a view's two keys
     coloured: bool = False  # each score by its distance from the row's `chance`
     # The tables that `split` gives can hide behind one line, or each behind its own.
     folded: Literal["", "together", "apart"] = ""
     tabs: str = ""  # a column of `split`, of whose values the page shows one at a time
+    player: str = ""  # the column that names the corpus of `item`, the first value, for a player
     note: Callable[[Row], str] | None = None  # a row's footnote, in place of its `note`
     # The reader's words for columns and for their values, where the table's own will not do.
     headings: Mapping[str, str] = field(default_factory=dict)
@@ -44,7 +45,7 @@ class View:
 @dataclass(frozen=True, kw_only=True)
 class Table:
     """In `columns`, SCORE stands for the main measure of each task in the study, with its interval;
-    SPREAD for its deviation over seeds; and MEASURES for the tasks' other measures.
+    MAIN for it alone; SPREAD for its deviation over seeds; and MEASURES for the other measures.
     """
 
     name: str
@@ -64,6 +65,7 @@ class Table:
     def write(self, folder: Path, gathered: Any, tasks: Sequence[Task] = ()) -> None:
         of_tasks = {
             "SCORE": [name for task in tasks for name in task.measure.columns],
+            "MAIN": [task.measure.name for task in tasks],
             "SPREAD": [f"{task.measure.name}_sd" for task in tasks],
             "MEASURES": [n for task in tasks for one in task.measures[1:] for n in one.columns],
         }

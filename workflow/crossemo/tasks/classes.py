@@ -46,6 +46,13 @@ class Classes(Task):
     def predicted(self, goal: Goal, answers: Columns) -> np.ndarray:
         return places(answers["label"], goal.classes)
 
+    def confidence(self, goal: Goal, answers: Columns) -> np.ndarray:
+        found = super().confidence(goal, answers)
+        for name in goal.classes:
+            if (column := probability_column(name)) in answers:
+                np.copyto(found, answers[column], "unsafe", np.asarray(answers["label"]) == name)
+        return found
+
     def chance(self, targets: np.ndarray) -> float:
         return 100 / max(2, len(np.unique(targets)))
 

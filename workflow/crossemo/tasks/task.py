@@ -60,6 +60,10 @@ class Task(ABC):
     def predicted(self, goal: Goal, answers: Columns) -> np.ndarray:
         """Answers in the form of targets."""
 
+    def confidence(self, goal: Goal, answers: Columns) -> np.ndarray:
+        """The probability of each answer, or NaN where there is none."""
+        return np.full(len(answers["item"]), np.nan, np.float32)
+
     @abstractmethod
     def chance(self, targets: np.ndarray) -> float:
         """The main measure of a model that ignores the audio."""

@@ -32,6 +32,7 @@ STYLE = {
     "axes.prop_cycle": f"cycler(color={COLOURS})",
     "legend.frameon": False,
     "text.parse_math": False,  # a name with dollar signs is still a name
+    "text.hinting": "no_hinting",  # or a PNG's text is wider than the PDF's, whose layout it shares
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.hashsalt": "crossemo",
     "savefig.dpi": 160,

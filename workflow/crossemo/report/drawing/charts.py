@@ -15,7 +15,6 @@ from crossemo.report.drawing.canvas import (
     add_legend,
     errors,
     panels_by,
-    wrapped,
 )
 from crossemo.report.reading import Rows, first, records, score_title, where
 from crossemo.report.vocabulary import RHO, p_phrase, value
@@ -23,6 +22,8 @@ from crossemo.scoring.systems import CROSS_CORPUS, SINGLE, TRAINING_NAMES, WITHI
 
 # Where a point's name may go, in points from it, best first.
 PLACES = [(side * 5, rise) for rise in (2, -9, 10, -17) for side in (1, -1)]
+# Longer names go into the legend, under a number.
+LONGEST_BESIDE_A_POINT = 16
 MOST_TOLD_APART = len(COLOURS) + 4
 
 
@@ -44,10 +45,15 @@ def plot_prototypicality(points: Rows, correlations: Rows) -> Figure:
         for row in records(where(correlations, dimension=dimension).dropna(subset="spearman")):
             rho = value("spearman", row["spearman"], 2)
             axes.set_title(f"{axes.get_title()}: {RHO} = {rho}, {p_phrase(row['p'])}")
+    tags = {corpus: corpus for corpus in points["corpus"]}
+    if max(map(len, tags)) > LONGEST_BESIDE_A_POINT:
+        tags = {corpus: str(number) for number, corpus in enumerate(tags, 1)}
+        for corpus, number in tags.items():
+            figure.axes[0].plot([], [], " ", label=f"{number}: {corpus}")
     add_legend(figure)
     figure.draw_without_rendering()
     for axes, _, rows in panels:
-        _name_points(axes, rows.dropna(subset="score"))
+        _name_points(axes, rows.assign(corpus=rows["corpus"].map(tags)).dropna(subset="score"))
     return figure
 
 
@@ -89,7 +95,7 @@ def _name_points(axes: Axes, rows: Rows) -> None:
     taken = [Bbox([pixel - 5, pixel + 5]) for pixel in map(axes.transData.transform, points)]
     for corpus, point in zip(rows["corpus"], points, strict=True):
         name = axes.annotate(
-            wrapped(corpus), point, PLACES[0], textcoords="offset points", size=SMALL_POINTS
+            corpus, point, PLACES[0], textcoords="offset points", size=SMALL_POINTS
         )
         name.set_in_layout(False)
         boxes = {}

@@ -30,7 +30,8 @@ from crossemo.report.reading import (
 from crossemo.report.vocabulary import RHO
 from crossemo.scoring.systems import TRAINING_NAMES
 
-LONGEST_NAME = 30
+# As wide as a phone, or a column of a paper.
+INCHES, LONGEST_NAME = 4.3, 18
 BY_TEST_AUDIO = {
     "no": {"label": "No test audio", "color": COLOURS[0], "marker": "o"},
     "yes": {"label": "With test audio", "color": COLOURS[1], "marker": "D"},
@@ -48,7 +49,7 @@ def plot_headline(experiments: Rows, test_corpora: Rows, fusion: Rows) -> Figure
             test_audio_used=list(map(uses_test_audio, records(rows))),
             chance=float("nan"),
         )
-        parts.append((f"Spearman's {RHO} of all perspectives fused", rows))
+        parts.append((f"Spearman's {RHO} of the fusion", rows))
     figure = _forest("Headline scores", parts)
     for axes, (_, rows) in zip(figure.axes, parts, strict=True):
         places = rows.assign(place=range(len(rows)))
@@ -70,7 +71,7 @@ def plot_experiments(experiments: Rows) -> Figure:
     rows = largest_share(experiments).sort_values(["dimension", "experiment"], kind="stable")
     rows = rows.assign(training=rows["training"].map(TRAINING_NAMES))
     named = rows.assign(name=_names(rows, "dimension", "experiment", "training"))
-    figure = _forest("Experiments, with 95 % intervals", _by_task(named))
+    figure = _forest("Experiments", _by_task(named))
     add_legend(figure)
     return figure
 
@@ -85,10 +86,10 @@ def _by_task(rows: Rows) -> list[tuple[str, Rows]]:
 
 def _forest(title: str, parts: Sequence[tuple[str, Rows]]) -> Figure:
     heights = [
-        0.1 + len(rows) * (0.13 + INCHES_PER_LINE * (1 + rows["name"].str.count("\n").max()))
+        0.1 + len(rows) * (0.08 + INCHES_PER_LINE * (1 + rows["name"].str.count("\n").max()))
         for _, rows in parts
     ]
-    size = 7, 0.4 + sum(heights) + 0.55 * len(parts)
+    size = INCHES, 0.4 + sum(heights) + 0.55 * len(parts)
     figure = new_figure(title, any_synthetic(*(rows for _, rows in parts)), size)
     panels = figure.subplots(len(parts), squeeze=False, height_ratios=heights).flat
     for axes, (measure, rows) in zip(panels, parts, strict=True):

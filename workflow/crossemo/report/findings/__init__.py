@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from crossemo.cross_corpus.variants import KINDS
-from crossemo.report.findings import audit, choices, descriptions, fusion, leaders, levels
+from crossemo.report.findings import audit, choices, descriptions, failures, fusion, leaders, levels
 from crossemo.report.findings.variants import variant_findings
 from crossemo.report.reading import Outcome
 
@@ -26,6 +26,7 @@ class Question(NamedTuple):
 # An experiment's first answer always opens the page.
 QUESTIONS = [
     Question("How well does it do?", "experiments", levels.headline_scores),
+    Question("Where does it fail?", "test_corpora", failures.weakest),
     Question("Which corpus to train on?", "training_corpora", choices.training_corpus),
     Question("Did combining corpora help?", "comparisons", choices.combining),
     Question("How good is the advice?", "advice", choices.advice),

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crossemo.audit.findings import LEAK, OMITTED, SUSPECT, UNUSABLE
 from crossemo.corpora.remarks import EXCLUDED
 from crossemo.report.reading import Outcome, Rows, where
-from crossemo.report.vocabulary import MOST_NAMED, listed, named
+from crossemo.report.vocabulary import MOST_NAMED, listed, lowered, named
 from crossemo.tables.audit import GRAVE, MEANINGS
 from crossemo.wording import counted
 
@@ -29,7 +29,7 @@ def audit_findings(outcome: Outcome) -> Iterator[str]:
     for code, rows in outcome.rows("audit", kind=OMITTED).groupby("finding"):
         yield f"{_meaning(code)}: {_places(rows)}."
     if mild := [
-        f"{_meaning(code)[0].lower()}{_meaning(code)[1:]} in {_places(rows)}"
+        f"{lowered(_meaning(code))} in {_places(rows)}"
         for code, rows in suspect[~suspect["finding"].isin(GRAVE)].groupby("finding")
     ]:
         yield f"Milder, and used as they are: {'; '.join(mild)}."

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from crossemo.dimensions import EMOTION
 from crossemo.methods import SELECTORS
 from crossemo.report.reading import Outcome
-from crossemo.report.vocabulary import listed, names
+from crossemo.report.vocabulary import listed, lowered, names
 from crossemo.report.write_up.data import classes_of, ratings_of
 from crossemo.report.write_up.references import References
 from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
@@ -45,7 +45,10 @@ def sentences(outcome: Outcome, cite: References) -> Iterator[str]:
         kept = f"{SELECTORS[settings['selector']].keeps} {listed(shares)} %"
         everything = ", or all items" * (FULL_SHARE in settings["percents"])
         yield f"Of each {part} we kept {kept}{everything}."
-    yield from (cite.after(step["sentence"], step["citation"]) for step in account["steps"])
+    for step in account["steps"]:
+        sentence = step["sentence"]
+        sentence = sentence if step["always"] else f"For some models, {lowered(sentence)}"
+        yield cite.after(sentence, step["citation"])
     if account["leaks"]:
         leaks = counted(account["leaks"], "test item")
         yield f"Up to {leaks} whose audio is also in the training data went unscored."
