@@ -13,6 +13,7 @@ from crossemo.errors import InputError
 # Named and not imported, so that `run` and `--help` need not wait for numpy.
 COMMANDS = {
     "predict": "crossemo.recogniser.command:run_predict",
+    "init": "crossemo.commands.init:run_init",
     "cache": "crossemo.commands.disk_use:run_cache",
 }
 
@@ -22,6 +23,7 @@ def main() -> None:
         prog="crossemo", description="Cross-corpus speech emotion research."
     )
     commands = parser.add_subparsers(dest="command", required=True)
+    _add_init(commands)
     commands.add_parser("run", add_help=False, help="run a study, or the demo")
     _add_predict(commands)
     _add_cache(commands)
@@ -40,6 +42,19 @@ def main() -> None:
         # The reader, such as `head`, has left. Python would complain again as it flushes.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
+
+
+def _add_init(commands: Any) -> None:
+    init = commands.add_parser(
+        "init",
+        help="write a first config for your corpora",
+        description="Look at corpora, and write a config that runs. What their files do not show"
+        " is asked in its comments.",
+    )
+    init.add_argument("paths", nargs="+", metavar="FOLDER_OR_SHEET", help="one for each corpus")
+    init.add_argument(
+        "--output", type=Path, default="study.yaml", metavar="FILE", help="default: study.yaml"
+    )
 
 
 def _add_cache(commands: Any) -> None:

@@ -10,11 +10,13 @@ import yaml
 from crossemo.config_file import check_spelling
 from crossemo.errors import InputError, unknown
 from crossemo.features.holdings import Holding, cache_folder, holdings
+from crossemo.terminal import print_any_name
 from crossemo.wording import megabytes, printable
 
 
 def run_cache(arguments: argparse.Namespace) -> int:
     root = cache_folder(arguments.folder or _named_in(arguments.configfile))
+    print_any_name()
     found = list(holdings(root))
     if arguments.clear is not None:
         names = {_set_of(one) for one in found}

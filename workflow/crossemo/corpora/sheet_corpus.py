@@ -20,7 +20,7 @@ from crossemo.wording import examples
 
 def read_sheets(given: Sequence[str], settings: CorpusSettings) -> Table:
     """The rows of all the sheets, with named fields. A * in a sheet's name stands for any text."""
-    paths = [path for one in given for path in _expanded(one)]
+    paths = sheet_files(given)
     real = list(map(os.path.realpath, paths))
     if len(set(real)) < len(real):
         twice = next(path for path, own in zip(paths, real, strict=True) if real.count(own) > 1)
@@ -43,6 +43,10 @@ def read_sheets(given: Sequence[str], settings: CorpusSettings) -> Table:
     if not rows:
         raise InputError(f"{tables[0].source} has no rows below its header")
     return _with_embedded_names(stacked(tables))
+
+
+def sheet_files(given: Sequence[str]) -> list[str]:
+    return [path for one in given for path in _expanded(one)]
 
 
 def _expanded(sheet: str) -> list[str]:

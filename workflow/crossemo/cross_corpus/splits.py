@@ -41,7 +41,7 @@ def given_split(corpus: str, roster: Roster, column: str | None) -> Split:
         everything = np.ones(len(roster["item"]), bool)
         return Split(everything, ~everything, everything)
     cells = np.asarray(roster[column_key(column)], object)
-    part_of = {cell: _part_named(cell) for cell in set(cells)}
+    part_of = {cell: part_named(cell) for cell in set(cells)}
     if strange := sorted(cell for cell, part in part_of.items() if not part):
         raise InputError(
             f"corpus {corpus!r}: the column {column!r} holds {examples(strange)}, where `split`"
@@ -57,7 +57,7 @@ def folds_of(corpus: str, roster: Roster, folds: int | str, seed: int) -> Iterat
     if isinstance(folds, str):
         assigned = np.array([plain(cell) for cell in roster[column_key(folds)]], object)
         names = sorted(set(assigned) - {""})
-        if not 2 <= len(names) <= MOST_FOLDS or (all(map(_part_named, names)) and len(names) < 4):
+        if not 2 <= len(names) <= MOST_FOLDS or (all(map(part_named, names)) and len(names) < 4):
             raise InputError(
                 f"corpus {corpus!r}: the column {folds!r} holds {examples(names) or 'nothing'},"
                 f" where `folds` expects 2 to {MOST_FOLDS} folds. A column of train, dev and test"
@@ -83,7 +83,7 @@ def drawn_folds(groups: np.ndarray, folds: int, random: np.random.Generator) -> 
     return np.asarray(fold_of[places])
 
 
-def _part_named(cell: str) -> str | None:
+def part_named(cell: str) -> str | None:
     """Also within a longer name, such as `Test1` or the sheet `ravdess_train_fold_1`."""
     words = set(re.findall("[a-z]+", cell.lower()))
     parts = [part for part, names in PART_NAMES.items() if not words.isdisjoint(names)]

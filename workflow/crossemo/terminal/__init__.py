@@ -5,7 +5,9 @@ Snakemake and the jobs write to the terminal themselves. Otherwise it is `stages
 same without colour or movement, or `quiet` for no stages at all.
 """
 
+import io
 import os
+import sys
 
 STYLE_VARIABLE = "CROSSEMO_TERMINAL"
 
@@ -16,3 +18,9 @@ def style() -> str:
 
 def is_ours() -> bool:
     return style() not in ("", "snakemake")
+
+
+def print_any_name() -> None:
+    """Under an ASCII locale, a name with an accent must not end the command."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from crossemo.planning.plan import Plan
-from crossemo.terminal import is_ours, style
+from crossemo.terminal import is_ours, print_any_name, style
 from crossemo.terminal.dry_run import describe
 from crossemo.terminal.job_logs import JobLog
 from crossemo.terminal.screens import Screen, is_lively, new_screen
@@ -88,6 +88,7 @@ class Session(logging.Handler):
 
     def finish(self, ran: bool = True) -> None:
         self._is_over.set()
+        print_any_name()
         logging.getLogger("crossemo").removeHandler(self)
         self._status("")
         with self._guard:
