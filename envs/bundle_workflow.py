@@ -21,7 +21,8 @@ class BundleWorkflow(BuildHookInterface):
         # From a copy, since hatchling packs no file twice and would leave out the package itself.
         self.copy, root = tempfile.TemporaryDirectory(), Path(self.root)
         for file in (file for part in PARTS for file in root.glob(part)):
-            if file.is_file() and "__pycache__" not in file.parts:
+            # No job needs the ready models, which the package itself has.
+            if file.is_file() and {"__pycache__", "ready"}.isdisjoint(file.relative_to(root).parts):
                 target = self.copy.name / file.relative_to(root)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy(file, target)

@@ -119,12 +119,16 @@ def test_the_command_names_unusable_files_and_flags_strange_ones(study, tmp_path
     soundfile.write(tmp_path / "whistle.wav", 0.5 * np.sin(np.arange(32000) * 2.0), 16000)
     done = command(study, MODELS["best"], "a", str(tmp_path), "=gone.wav", "--jobs", "2")
     rows = {row["file"].split("/")[-1]: row for row in csv.DictReader(io.StringIO(done.stdout))}
-    assert done.stdout.startswith("file,label,score,flag,error\na/s0_anger.wav,negative,-")
+    header = "file,label,score,start,end,p_negative,p_positive,flag,error"
+    assert done.stdout.startswith(f"{header}\na/s0_anger.wav,negative,-")
     assert (done.returncode, len(rows)) == (1, 20)
-    for name in ("=text.wav", "silent.wav", "'=gone.wav"):
-        assert rows[name]["error"] and not rows[name]["label"] and not rows[name]["score"]
-    assert [name for name, row in rows.items() if row["flag"]] == ["whistle.wav"]
-    assert "3 of 20 files got no label" in done.stderr
+    for name in ("=text.wav", "silent.wav", "whistle.wav", "'=gone.wav"):
+        assert [column for column, cell in rows[name].items() if cell] == ["file", "error"]
+    assert "4 of 20 files got no label" in done.stderr
+    [whistle] = crossemo.predict(
+        study.folder / MODELS["best"], tmp_path / "whistle.wav", assume_speech=True
+    )
+    assert whistle.flag and whistle.label and not any(row["flag"] for row in rows.values())
     assert "research only" in done.stderr and "Traceback" not in done.stderr
 
 
@@ -166,7 +170,12 @@ def test_a_model_that_cannot_be_trusted_is_refused(study, tmp_path, edit, messag
     [
         ("results/models/best_ab", "c", {}, "choose .*best_ab/valence"),
         (MODELS["best"], "results/labels", {}, "holds no audio files"),
-        (MODELS["best"], "c/s0_anger.wav", {"adapt": True}, "needs 10 usable files or more, not 1"),
+        (
+            MODELS["best"],
+            "c/s0_anger.wav",
+            {"adapt": True},
+            "needs 10 files or stretches .*, not 1",
+        ),
         (MODELS["best"], "c", {"speaker": "(nobody)"}, "finds no speaker in"),
         (
             MODELS["voted"],

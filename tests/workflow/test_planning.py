@@ -28,7 +28,7 @@ def test_a_dry_run_shows_the_whole_fan_out_before_any_download(open_corpora):
     counts = open_corpora.counts()
     assert (counts["download_corpus"], counts["merge_features"]) == (8, 8)
     assert counts["extract_features"] >= 8
-    assert (counts["train_model"], counts["predict_corpus"]) == (16, 24)
+    assert (counts["train_model"], counts["predict_corpus"]) == (17, 24)
     assert not counts["generate_corpus"]
     assert not written(open_corpora.folder)
 

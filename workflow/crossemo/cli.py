@@ -76,20 +76,35 @@ def _add_predict(commands: Any) -> None:
     predict = commands.add_parser(
         "predict",
         help="label recordings with a trained model",
-        description="Label recordings, and print CSV: file, label, score, flag, error.",
+        description="Label recordings, and print CSV: file, label, score, start, end, each class's"
+        " probability, flag, error. A recording over 30 s gets a row for each stretch of speech.",
         epilog="The exit status is 1 if any file got an error in place of a label.",
     )
-    predict.add_argument("model", help="a folder such as results/models/best/arousal")
+    predict.add_argument(
+        "model",
+        help="ready/arousal, ready/valence, ready/emotion, or a folder such as"
+        " results/models/best/arousal",
+    )
     predict.add_argument("audio", nargs="+", help="files, or folders to search for audio")
     predict.add_argument(
-        "--adapt",
-        action="store_true",
-        help="adapt to the batch; only for many files of one origin that span the classes",
+        "--adapt", action="store_true", help="adapt to the batch; for many files of one origin"
     )
     predict.add_argument(
         "--speaker",
         metavar="REGEX",
         help="adapt to each speaker too, whom the pattern's first group finds in a file's path",
+    )
+    predict.add_argument(
+        "--examples",
+        metavar="SHEET",
+        help="tune the answers by some recordings of your own, listed with `file` and `label`",
+    )
+    predict.add_argument("--whole", action="store_true", help="one row for each file, however long")
+    predict.add_argument(
+        "--assume-speech", action="store_true", help="label each file whole, speech or not"
+    )
+    predict.add_argument(
+        "--plot", type=Path, metavar="FILE", help="draw the timeline, as PNG, PDF or SVG"
     )
     predict.add_argument(
         "--trust",
@@ -98,5 +113,5 @@ def _add_predict(commands: Any) -> None:
         default=[],
         help="let the model's estimator come from this package, beside scikit-learn",
     )
-    predict.add_argument("--jobs", type=int, help="worker processes (default: one per core)")
+    predict.add_argument("--jobs", type=int, help="cores to use (default: all)")
     predict.add_argument("--quiet", action="store_true", help="no progress or model summary")

@@ -1,20 +1,34 @@
 """What a model's card says of its training and its scores. All of it comes from what ran."""
 
 import math
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, median
 from typing import Any
 
+import numpy as np
+
 from crossemo.cross_corpus.training import QUADRANTS
+from crossemo.recogniser.calibration import calibration_error, fit_factor, logits_of
 from crossemo.recogniser.heads import Head
+from crossemo.recogniser.model import Voters, variety_of
+from crossemo.recogniser.novelty import novelty, novelty_limit
 from crossemo.scoring.cells import Cell, by_seed, mean_of
+from crossemo.scoring.truth import Truth
+from crossemo.statistics.moments import Moments
 from crossemo.tables.rows import score_row
+from crossemo.tasks import task_of
 
 
-def training_of(heads: Sequence[Head]) -> dict[str, Any]:
-    steps = dict.fromkeys(step for head in heads for step in head.steps if step.sentence)
+def training_of(voters: Voters) -> dict[str, Any]:
+    def sentences(heads: Sequence[Head]) -> list[str]:
+        return list(dict.fromkeys(s.sentence for head in heads for s in head.steps if s.sentence))
+
     return {
-        "quadrants": all(QUADRANTS in head.steps for head in heads),
-        "steps": [step.sentence for step in steps],
+        "quadrants": all(QUADRANTS in head.steps for head in voters.adapted),
+        "steps": sentences(voters.adapted),
+        "steps_for_files_alone": sentences(voters.alone),
     }
 
 
@@ -28,6 +42,54 @@ def scores_of(cells: Sequence[Cell], dimension: str, seed: int, percent: int) ->
         "note": row["note"],
         f"{measure.name}_by_corpus": by_corpus,
     }
+
+
+def on_unseen(
+    corpora: Iterable[tuple[np.ndarray, Sequence[Mapping[str, Head]]]],
+) -> tuple[float, dict[str, float]]:
+    """The limit of novelty, and each dimension's typical variety.
+
+    Each corpus's features come with the voters that were not trained on it, by dimension.
+    """
+    distances, varieties = [], defaultdict(list)
+    for values, voters in corpora:
+        heads = {dimension: [voter[dimension] for voter in voters] for dimension in voters[0]}
+        for dimension, own in heads.items():
+            varieties[dimension].append(variety_of(own, values))
+        distances.append(novelty(values, Moments.pooled([head.moments for head in own])))
+    typical = {dimension: round(median(found), 4) for dimension, found in varieties.items()}
+    return round(novelty_limit(distances), 4), typical
+
+
+def calibration_of(
+    files: Mapping[str, Path], truths: Mapping[str, Truth], dimension: str, seed: int, percent: int
+) -> dict[str, Any]:
+    """From each test corpus's predictions. A corpus's error is under the others' factor."""
+    from crossemo.cross_corpus.prediction import read_predictions
+
+    held_out = []
+    for corpus, file in files.items():
+        for goal, *place, answers in (block[:4] for block in read_predictions(file).blocks):
+            if goal.classes and (goal.dimension, *place) == (dimension, percent, seed):
+                truth = truths[corpus]
+                targets = task_of(goal).targets(goal, truth.labels)[truth.rows(answers["item"])]
+                if (scored := ~np.isnan(targets) & ~answers["heard"]).any():
+                    held_out.append((logits_of(goal, answers)[scored], targets[scored].astype(int)))
+    if not held_out:
+        return {}
+    errors = [
+        calibration_error(_factor(held_out[:n] + held_out[n + 1 :]) * logits, truth)
+        for n, (logits, truth) in enumerate(held_out if len(held_out) > 1 else ())
+    ]
+    error = _rounded(fmean(errors)) if errors else None
+    return {"calibration": _factor(held_out), "calibration_error": error}
+
+
+def _factor(corpora: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:
+    """Corpora weigh alike, and so do the classes within each."""
+    weights = [1 / np.bincount(truth)[truth] / len(set(truth)) for _, truth in corpora]
+    logits, truth = map(np.concatenate, zip(*corpora, strict=True))
+    return fit_factor(logits, truth, np.concatenate(weights))
 
 
 def _rounded(score: float) -> float | None:

@@ -54,9 +54,11 @@ class Head:
         )
 
 
-def write_heads(folder: Path, heads: Mapping[str, Head]) -> dict[str, dict[str, Any]]:
+def write_heads(
+    folder: Path, heads: Mapping[str, Head], dtype: type = float
+) -> dict[str, dict[str, Any]]:
     """Write the arrays and estimators, and return each head's other facts, for a JSON file."""
-    arrays = {}
+    arrays: dict[str, np.ndarray] = {}
     for name, head in heads.items():
         # A row per output, then the moments. The last column holds the biases.
         rows = np.column_stack([[head.moments.mean, head.moments.deviation], [0, 0]])
@@ -66,7 +68,7 @@ def write_heads(folder: Path, heads: Mapping[str, Head]) -> dict[str, dict[str, 
             import skops.io
 
             skops.io.dump(head.predictor.estimator, folder / f"{name}.skops")
-        arrays[name] = np.ascontiguousarray(rows)
+        arrays[name] = np.ascontiguousarray(rows, dtype)
     (folder / ARRAYS).write_bytes(safetensors.numpy.save(arrays))
     return {
         name: head.goal._asdict()
@@ -80,7 +82,7 @@ def read_head(
 ) -> Head:
     """`trust` names further packages that an estimator may come from. None trusts all."""
     with safetensors.safe_open(folder / ARRAYS, "numpy") as arrays:
-        rows = arrays.get_tensor(name)
+        rows = arrays.get_tensor(name).astype(float)
     predictor: Predictor = Linear(rows[:-2, :-1], rows[:-2, -1])
     if len(rows) == 2:
         predictor = Estimator(_read_estimator(folder / f"{name}.skops", trust))

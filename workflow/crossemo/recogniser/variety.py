@@ -17,7 +17,7 @@ Variety = Mapping[str, Sequence[float]]
 
 # That of a ridge on an encoder's features. The constants that act on outputs are for this scale,
 # and it stands in where a model has measured none.
-USUAL: Variety = {"any": (0.45, 0.66), "speaker": (0.32, 0.6)}
+USUAL: Variety = {"any": (0.47, 0.66), "speaker": (0.34, 0.6)}
 # Pairs are drawn from so many clips, so that their cost does not grow.
 MOST_CLIPS, LEAST_PAIRS = 1000, 10
 # On the way from one class's variety to that of all, a batch is lopsided up to the first figure,
@@ -76,6 +76,12 @@ def spanning(outputs: np.ndarray, speakers: np.ndarray | None, chosen: Mapping[s
     doubt = _confidence(scaled) - _confidence(scaled - scaled.mean(axis=0))
     way = (np.median(distances) - one) / (every - one) - DOUBT_WEIGHT * doubt
     return float(np.clip((way - low) / (high - low), 0, 1))
+
+
+def standard_variety(outputs: np.ndarray) -> float:
+    """Of outputs on a batch's own z-scores. Recordings differ so much in the spread of openSMILE's
+    features that only this can be compared between them, and it tells less."""
+    return float(np.median(_distances(outputs[:MOST_CLIPS])))
 
 
 def _same(values: np.ndarray) -> np.ndarray:

@@ -1,0 +1,102 @@
+"""How an experiment's final model is trained and tried in each mode: on the training side alone."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from crossemo.cross_corpus.directions import Direction, directions
+from crossemo.cross_corpus.fitting import Fitting
+from crossemo.cross_corpus.settings import CrossCorpusSettings
+from crossemo.export import data_kind
+from crossemo.features.file_settings import FileSet
+from crossemo.features.settings import FeatureSet
+from crossemo.methods.learners.ridge import RidgeSettings
+from crossemo.recogniser.modes import ALONE, BATCH, SPEAKERS
+from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
+from crossemo.tasks import CLASSIFICATION
+
+# A pool that is trained only for files alone has about so many items. More gain under a point.
+POOL_ITEMS, POOL_PENALTY = 3000, 3e-4
+
+
+def recipes(settings: CrossCorpusSettings, items: int, seed: int) -> dict[str, CrossCorpusSettings]:
+    """By mode, the experiment that makes and tries its weights. `items` are the training side's."""
+    # There is no target to select by, and one corpus can be tried only on its own speakers.
+    shares = [FULL_SHARE] if settings.selects_by_target else settings.percents
+    kind = WITHIN if len(settings.corpora or ()) == 1 else _kind(settings)
+    adapted = settings.model_copy(update={"training": [kind], "percents": shares, "advice": False})
+    alone: dict[str, Any] = {"adaptation": "none"}
+    if settings.methods["normalisation"].uses_test_audio:
+        alone |= {"normalisation": "training", "percents": [max(shares)], "seeds": [seed]}
+        alone |= _pool(settings, items) if kind == VOTE else {}
+    methods = [settings.methods[key] for key in ("normalisation", "adaptation")]
+    modes = {ALONE: adapted.model_copy(update=alone)}
+    modes |= {BATCH: adapted} if any(one.uses_test_audio for one in methods) else {}
+    return modes | ({SPEAKERS: adapted} if any(one.uses_speakers for one in methods) else {})
+
+
+def _pool(settings: CrossCorpusSettings, items: int) -> dict[str, Any]:
+    """A model of one corpus takes another's offset for a class. Only a pool learns not to."""
+    both = {"arousal", "valence"} <= set(settings.dimensions)
+    replaced = [settings.methods[key] for key in ("learner", "selector")]
+    return {
+        **{one.name: getattr(Fitting(), one.name) for one in replaced if one.settings},
+        "training": [POOLED],
+        "learner": "ridge",
+        "ridge": RidgeSettings(penalties=[POOL_PENALTY]),
+        "quadrants": settings.quadrants or (both and settings.task == CLASSIFICATION.name),
+        "selector": "random",
+        "percents": [min(FULL_SHARE, math.ceil(100 * POOL_ITEMS / items))],
+    }
+
+
+def _kind(settings: CrossCorpusSettings) -> str:
+    several = POOLED if POOLED in settings.training else VOTE
+    return SINGLE if len(settings.train_side) == 1 else several
+
+
+def final_sides(recipe: CrossCorpusSettings) -> list[tuple[str, ...]]:
+    """The corpora behind each of the model's voters."""
+    train = tuple(recipe.train_side)
+    return [(corpus,) for corpus in train] if _kind(recipe) == VOTE else [train]
+
+
+def tried(recipe: CrossCorpusSettings) -> list[Direction]:
+    return [one for one in directions(recipe) if [one.training] == recipe.training]
+
+
+def planned_card(
+    modes: Mapping[str, CrossCorpusSettings],
+    corpora: Mapping[str, Any],
+    name: str,
+    feature_set: FeatureSet,
+) -> dict[str, Any]:
+    """What is known before anything has run, from each training corpus's description."""
+    settings = modes.get(BATCH, modes[ALONE])
+    features: dict[str, Any] = {
+        "name": name,
+        "licence": feature_set.licence,
+        "citation": feature_set.citation,
+    }
+    if isinstance(feature_set, FileSet):
+        features["definition"] = feature_set.model_dump()
+    else:
+        features |= {"definition": feature_set.portable(), "fingerprint": feature_set.fingerprint()}
+    scored_on = "test parts" if settings.split else "unseen corpora"
+    if settings.training == [WITHIN]:
+        scored_on = "its corpus's test part" if settings.split else "held-out folds of its corpus"
+    trained = {"percent": max(settings.percents), "as": _kind(settings), "split": settings.split}
+    return {
+        "data": data_kind(any(one.synthetic for one in corpora.values())),
+        "training": settings.fitting.in_use() | trained,
+        "modes": {
+            mode: one.model_dump(include={"normalisation", "adaptation"})
+            for mode, one in modes.items()
+        },
+        "scored_on": scored_on,
+        "features": features,
+        "corpora": {
+            name: {"licence": one.licence or "not stated", "citation": one.citation}
+            for name, one in corpora.items()
+        },
+    }

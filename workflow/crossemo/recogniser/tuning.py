@@ -1,0 +1,97 @@
+"""Tunes a model by a few labelled recordings: its errors on them correct its other outputs."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from crossemo.corpora.cells import number
+from crossemo.corpora.emotions import DEFAULT_MAPPING, category, unknown_label
+from crossemo.corpora.sheets import read_keyed
+from crossemo.dimensions import EMOTION
+from crossemo.errors import InputError
+from crossemo.recogniser.heads import Head
+from crossemo.recogniser.inputs import Place
+from crossemo.recogniser.novelty import LARGEST_Z
+from crossemo.recogniser.variety import usual_scale
+from crossemo.tasks import Goal
+
+MOST_EXAMPLES = 2000
+# How far a class should raise its own output, at the usual scale.
+CLASS_STEP = 0.45
+# A Gaussian process over the errors: the variance that all of a user's recordings share, and that
+# of one example alone. What similar features share has about 1.
+SHARED_VARIANCE, NOISE_VARIANCE = 0.3, 1.0
+
+
+def read_examples(given: Place | Mapping[Any, Any], goal: Goal) -> dict[str, str]:
+    """By absolute path, each example's class, emotion category or rating."""
+    if isinstance(given, Mapping):
+        rows = [(str(file), Path(file), str(label)) for file, label in given.items()]
+    else:
+        sheet = read_keyed(Path(given), "file")
+        names = dict.fromkeys([goal.dimension, "label", EMOTION])
+        if not (found := [name for name in names if name in sheet.columns]):
+            raise InputError(f"{sheet.header_place}: no column {' or '.join(map(repr, names))}")
+        # Ratings of a dimension are no classes, so the categories beside them serve.
+        column = next((one for one in found if _fits(sheet.cells(one), goal)), found[0])
+        cells = zip(sheet.places, sheet.cells("file"), sheet.cells(column), strict=True)
+        rows = [(place, Path(given).parent / file, label) for place, file, label in cells if label]
+    if not 1 <= len(rows) <= MOST_EXAMPLES:
+        raise InputError(
+            f"tuning takes 1 to {MOST_EXAMPLES:,} labelled examples, not {len(rows):,}"
+        )
+    labels: dict[str, str] = {}
+    for place, file, label in rows:
+        if fault := _fault(label, goal):
+            raise InputError(f"{place}: {fault}")
+        known = category(label) if goal.classes else label
+        if labels.setdefault(os.path.abspath(file), known) != known:
+            raise InputError(f"{place}: {file} has two labels")
+    return labels
+
+
+def _fits(labels: Sequence[str], goal: Goal) -> bool:
+    return not any(_fault(label, goal) for label in set(labels) - {""})
+
+
+def _fault(label: str, goal: Goal) -> str:
+    if goal.classes:
+        known = [*goal.classes, *(DEFAULT_MAPPING if goal.dimension != EMOTION else ())]
+        return "" if category(label) in known else unknown_label(label, known)
+    try:
+        return "" if 1 <= (number(label) or 0) <= 5 else f"the rating {label} is not from 1 to 5"
+    except ValueError:
+        return f"the rating {label!r} is not a number"
+
+
+def tuned_outputs(
+    head: Head, values: np.ndarray, examples: np.ndarray, labels: Sequence[str]
+) -> np.ndarray:
+    """For raw features, given the raw features of the examples."""
+    features, known = head.moments.normalise(values), head.moments.normalise(examples)
+    outputs, given = head.predictor.outputs(features), head.predictor.outputs(known)
+    errors = [_error(head, *example) for example in zip(given, labels, strict=True)]
+    for one in (features, known):
+        one.clip(-LARGEST_Z, LARGEST_Z, out=one)
+    among, across = (SHARED_VARIANCE + one @ known.T / one.shape[1] for one in (known, features))
+    duals = np.linalg.solve(among + NOISE_VARIANCE * np.eye(len(known)), np.array(errors))
+    return np.asarray(outputs + across @ duals)
+
+
+def _error(head: Head, outputs: np.ndarray, label: str) -> np.ndarray:
+    """What one example's outputs lack."""
+    goal, width = head.goal, len(outputs)
+    if not goal.classes:
+        return np.asarray((number(label) or 0) - outputs)
+    named = label if label in goal.classes else DEFAULT_MAPPING[label][goal.dimension]
+    allowed = np.array(head.class_of_output) == goal.classes.index(str(named))
+    if (exact := allowed & (np.array(head.chosen.get("categories", [""] * width)) == label)).any():
+        allowed = exact
+    # Among the outputs that the label allows, the model's own judgement stands.
+    logits = np.where(allowed, head.chosen.get("sharpness", 1) * outputs, -np.inf)
+    wanted = np.exp(logits - logits.max())
+    wanted = wanted / wanted.sum() - head.chosen.get("shares", 1 / width)
+    return np.asarray(CLASS_STEP / usual_scale(head.chosen) * wanted - outputs + outputs.mean())
