@@ -8,7 +8,15 @@ from crossemo.report import vocabulary
 from crossemo.report.findings.audit import audit_findings, left_out
 from crossemo.report.findings.fusion import uses_test_audio, verdict_of
 from crossemo.report.layout import SYNTHETIC, Entry, Layout, entry, marks_for
-from crossemo.report.reading import Outcome, Rows, any_synthetic, measure_of, records, score_title
+from crossemo.report.reading import (
+    Outcome,
+    Rows,
+    any_synthetic,
+    mean_or_not,
+    measure_of,
+    records,
+    score_title,
+)
 from crossemo.scoring.systems import FULL_SHARE
 from crossemo.tables.table import INTERVALS
 
@@ -40,7 +48,7 @@ def _scores(rows: Rows) -> Layout:
         [
             *map(Entry, (row["experiment"], row["dimension"])),
             entry(row, "score", measure_of(row).decimals, marks.get(row["note"], "")),
-            Entry(f"mean {score_title(row)}"),
+            Entry(mean_or_not(row) + score_title(row)),
             Entry(vocabulary.value("chance", row["chance"]).removesuffix(".0")),
             *map(Entry, (TEST_AUDIO[row["test_audio_used"]], _system(row))),
         ]

@@ -9,6 +9,7 @@ from typing import Any, Self, TypeAlias
 import pandas as pd
 
 from crossemo.export import Row, data_kind, read_csv
+from crossemo.scoring.systems import SINGLE
 from crossemo.statistics.measure import Measure
 from crossemo.tables import TABLES
 from crossemo.tasks import CLASSIFICATION, TASKS
@@ -101,6 +102,11 @@ def any_synthetic(*tables: Rows) -> bool:
 
 def measure_of(row: Row) -> Measure:
     return TASKS[row.get("task", CLASSIFICATION.name)].measure
+
+
+def mean_or_not(row: Row) -> str:
+    """`mean `, unless a headline is one model's score on one corpus."""
+    return "mean " * (row["test_corpora"] > 1 or row["training"] == SINGLE)
 
 
 def score_title(row: Row) -> str:

@@ -133,7 +133,7 @@ ERRORS = Table(
     views={
         "errors": View(
             "The most confident errors of the headline system in each test corpus",
-            "Listen, since the label may be what is wrong. For ratings, the largest errors.",
+            "For ratings, these are the largest errors. It may be the label that is wrong.",
             keys="dimension test rank training percent",
             values="item speaker truth predicted confidence rating prediction",
             only={"rank": [1, 2]},

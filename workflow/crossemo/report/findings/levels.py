@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from crossemo.dimensions import EMOTION
 from crossemo.export import Row
-from crossemo.report.reading import Outcome, measure_of, records
+from crossemo.report.reading import Outcome, mean_or_not, measure_of, records
 from crossemo.report.vocabulary import TEST_AUDIO, capitalised, listed, names, score_phrase
 from crossemo.scoring.systems import EXTERNAL, FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
 from crossemo.wording import counted
@@ -23,8 +23,7 @@ JOINED = {SINGLE: ", one at a time,", POOLED: " together,", VOTE: ", by a vote o
 def headline_scores(outcome: Outcome) -> Iterator[str]:
     if not (rows := records(outcome.rows("experiments", headline="yes"))):
         return
-    lone = rows[0]["test_corpora"] == 1 and rows[0]["training"] != SINGLE
-    measure = "mean " * (not lone) + measure_of(rows[0]).title
+    measure = mean_or_not(rows[0]) + measure_of(rows[0]).title
     yield f"{_trained(outcome, rows[0])}, {measure} is {'; and '.join(map(_level, rows))}."
     used = {row["test_audio_used"] for row in rows}
     if "yes" in used:
