@@ -112,7 +112,9 @@ def _plain(layout: Layout) -> str:
     ]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     table = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
-    notes = [_wrapped(f"({mark}) {note}" if mark else note) for mark, note in layout.notes]
+    notes = [
+        _wrapped(f"({mark}) {note}" if mark else f"Note: {note}.") for mark, note in layout.notes
+    ]
     title = layout.title.replace(vocabulary.RHO, "rho")
     return "\n".join([f"{title}:", *table, layout.caption, *notes])
 

@@ -103,6 +103,8 @@ def _unequal(outcome: Outcome, best: Row, rivals: Rows) -> str:
         others := [name for name in rivals["experiment"] if pool(name) != pool(ours)]
     ):
         text += f" Its training corpora are not those of {names(others)}."
+    if others := list(rivals["experiment"][rivals["percent"] != best["percent"]]):
+        text += f" It trains on {best['percent']} % of the items, unlike {names(others)}."
     if others := list(rivals["experiment"][rivals["test_audio_used"] != best["test_audio_used"]]):
         uses = {"yes": "uses test audio", "no": "uses no test audio"}
         text += f" It {uses.get(best['test_audio_used'], 'may use test audio')}, unlike"
