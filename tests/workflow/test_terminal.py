@@ -69,7 +69,7 @@ def test_a_dry_run_says_why_each_rule_would_run(study):
     study.config["experiments"]["paper"]["normalisation"] = "speaker"
     printed = study.run("--dry-run")
     rows = {line.split()[0]: line for line in printed.splitlines() if line}
-    assert re.search(r" 2 .* changed: fitting.normalisation", rows["train_model"])
+    assert re.search(r" 2 .* changed: fitting.normalisation$", rows["train_model"])
     assert rows["plot_figures"].endswith("their inputs change")
     assert not rows.keys() & {"extract_features", "publish", "retract"}
     assert re.search(r"\d+ jobs: about \d+ s of CPU time and [\d.]+ MB of disk", printed)

@@ -1,23 +1,20 @@
 """What a run would do: the jobs of each rule, why they would run, and what they would cost."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from crossemo.planning.plan import Plan
+from crossemo.planning.jobs import Input
+from crossemo.planning.plan import Plan, Planned
 from crossemo.planning.results import PLANS
 from crossemo.terminal.stages import Course, duration
 from crossemo.wording import counted, megabytes, some_of
 
 MOST_PLANS_SEARCHED = 20
-FOLLOWS = "their inputs change"
-# What these say is in no setting of the job, or is said better so.
-REASONS = dict.fromkeys(
-    ["load_extractor", "extract_features", "extract_on_gpu"], "clips that the cache lacks"
-)
+FILLING = ("load_extractor", "extract_features", "extract_on_gpu")
 
 
 def describe(course: Course, copies: int) -> str:
@@ -25,10 +22,11 @@ def describe(course: Course, copies: int) -> str:
     plan = course.plan
     if not course.tasks:
         return f"No job would run. {counted(copies, 'file')} would be put into {plan.results}."
-    earlier = _earlier_jobs(plan, set(course.tasks))
+    earlier = _replaced_jobs(plan)
     reasons: dict[str, Counter[str]] = {}
     for folder, task in course.tasks.items():
-        reasons.setdefault(task.rule, Counter())[_why(course, folder, earlier.get(folder))] += 1
+        reason = _why(plan.jobs[folder], folder, earlier[_title(folder)])
+        reasons.setdefault(task.rule, Counter())[reason] += 1
     rows = [("Rule", "Jobs", "CPU time", "Why")]
     for rule in dict.fromkeys(task.rule for stage in course.stages for task in stage.tasks):
         own = [task.seconds for task in course.tasks.values() if task.rule == rule]
@@ -45,23 +43,17 @@ def describe(course: Course, copies: int) -> str:
     return "\n".join([*lines, "", f"{total}{beside}.", "This was a dry run, and changed nothing."])
 
 
-def _earlier_jobs(plan: Plan, due: set[str]) -> dict[str, Mapping[str, Any]]:
-    """For each due job, the finished one that it replaces, as an earlier run planned it."""
-    replaced = {
-        str(old): folder
-        for rule in {plan.jobs[folder].rule for folder in due}
-        for titles in [{_title(f): f for f in due if plan.jobs[f].rule == rule}]
-        for old in Path(plan.rules[rule].folder).glob("[!.]*")
-        if str(old) not in plan.jobs and (folder := titles.get(_title(str(old))))
-    }
-    found: dict[str, Mapping[str, Any]] = {}
-    for file in sorted(PLANS.glob("*.json"), key=lambda one: -one.stat().st_mtime)[
-        :MOST_PLANS_SEARCHED
-    ]:
-        if len(found) < len(set(replaced.values())):
-            with suppress(OSError, ValueError):
-                jobs = json.loads(file.read_bytes())["jobs"]
-                found = {new: jobs[old] for old, new in replaced.items() if old in jobs} | found
+def _replaced_jobs(plan: Plan) -> dict[str, list[Mapping[str, Any]]]:
+    """The finished jobs that this plan no longer has, as earlier runs planned them, by title."""
+    folders = (str(old) for rule in plan.rules.values() for old in Path(rule.folder).glob("[!.]*"))
+    sought, found = set(folders) - plan.jobs.keys(), defaultdict(list)
+    newest = sorted(PLANS.glob("*.json"), key=lambda one: -one.stat().st_mtime)
+    for file in newest[:MOST_PLANS_SEARCHED]:
+        with suppress(OSError, ValueError):
+            jobs = json.loads(file.read_bytes())["jobs"] if sought else {}
+            for folder in sought & jobs.keys():
+                found[_title(folder)].append(jobs[folder])
+            sought -= jobs.keys()
     return found
 
 
@@ -69,33 +61,32 @@ def _title(folder: str) -> str:
     return folder.rpartition(".")[0]
 
 
-def _why(course: Course, folder: str, before: Mapping[str, Any] | None) -> str:
-    job = course.plan.jobs[folder]
+def _why(job: Planned, folder: str, namesakes: list[Mapping[str, Any]]) -> str:
     if job.done:
         return "forced"
-    if job.rule in REASONS:
-        return REASONS[job.rule]
+    if job.rule in FILLING:
+        return "clips that the cache lacks"
     if Path(folder).exists():
         return "a file of theirs is missing"
-    if before is None:
+    if not namesakes:
         return "new"
-    now, then = dict(_settings(job.spec)), dict(_settings(before["spec"]))
-    if changed := sorted(
-        {key for key in now.keys() | then.keys() if now.get(key) != then.get(key)}
-    ):
-        return f"changed: {some_of(list(dict.fromkeys('.'.join(k[-2:]) for k in changed)), 2)}"
+    now = set(_settings(job.spec))
+    differences = ((now ^ set(_settings(one["spec"])), one) for one in namesakes)
+    changed, before = min(differences, key=lambda pair: len(pair[0]))
+    if changed:
+        return f"changed: {some_of(sorted({'.'.join(keys[-2:]) for keys, _ in changed}), 2)}"
     if job.code != before["code"]:
         return "their code changed"
-    return FOLLOWS if job.upstream != before["upstream"] else "a library changed"
+    return "their inputs change" if job.upstream != before["upstream"] else "a library changed"
 
 
-def _settings(spec: Any, path: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], Any]]:
-    """Each value by its keys, without the files that other jobs make."""
+def _settings(spec: Any, keys: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], str]]:
+    """Each value with its keys, without the files that other jobs make."""
     if isinstance(spec, dict):
-        for key, value in spec.items() if spec.keys() != {"path", "content"} else ():
-            yield from _settings(value, (*path, key)) if key != "after" else ()
-    elif isinstance(spec, list) and any(isinstance(one, dict | list) for one in spec):
+        for key, value in spec.items() if spec.keys() != Input.model_fields.keys() else ():
+            yield from _settings(value, (*keys, key))
+    elif isinstance(spec, list):
         for one in spec:
-            yield from _settings(one, path)
+            yield from _settings(one, keys)
     else:
-        yield path, spec
+        yield keys, repr(spec)
