@@ -32,7 +32,7 @@ def from_wheel(tmp_path_factory):
 def run_and_predict(commands, folder):
     study = tiny_study(folder)
     study.launcher = (commands / "crossemo", "run")
-    study.run()
+    assert " jobs done in " in study.run(), "the logger plugin is not installed"
     predict = [commands / "crossemo", "predict", "results/models/paper/arousal", "a"]
     printed = subprocess.run(predict, cwd=folder, capture_output=True, text=True, check=True)
     assert len(printed.stdout.splitlines()) == 21

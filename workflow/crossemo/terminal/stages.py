@@ -132,7 +132,7 @@ class Course:
 
 
 def duration(seconds: float, roughly: bool = False) -> str:
-    if seconds < 60:
+    if seconds < (57.5 if roughly else 59.5):
         return f"{max(5, 5 * round(seconds / 5)) if roughly else max(1, round(seconds))} s"
     if seconds >= 3600:
         return "{} h {} min".format(*divmod(round(seconds / 60), 60))
