@@ -110,15 +110,19 @@ def read_blocks(
 ) -> tuple[dict[str, np.ndarray], dict[str, Any]]:
     """Map such blocks into memory, with what was said about them. They are read-only."""
     table = _read_arrow(path)
+    names = table["name"].to_pylist()
+    # Most files of a cache hold nothing that is wanted, and their columns' names parse slowly.
+    if wanted is not None and not any(name in wanted for name in names):
+        return {}, {}
     about = _settings_in(table.schema, path)
-    if not table.num_rows:
+    if not names:
         return {}, about
     lists = table["values"].chunk(0)
     rows = lists.values.to_numpy().reshape(-1, width := len(about["names"]))
     ends = (lists.offsets.to_numpy() // width).tolist()
     return {
         name: rows[ends[place] : ends[place + 1]]
-        for place, name in enumerate(table["name"].to_pylist())
+        for place, name in enumerate(names)
         if wanted is None or name in wanted
     }, about
 

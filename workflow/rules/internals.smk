@@ -44,6 +44,13 @@ def share_this_machine():
         workflow.register_resource(name, limit)
 
 
+def spare_the_scheduler():
+    """Its rate limiter adds a round a second for each job that ends, so lift the idle default."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and limit.max_jobs >= 100 * limit.timespan:
+        workflow.scheduler.job_rate_limiter = None
+
+
 def in_conda():
     return DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 

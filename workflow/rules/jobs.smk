@@ -38,12 +38,12 @@ for script, kind in plan.rules.items():
 
 
 onstart:
-    global server
     if only_touches():
         sys.exit(
             "crossemo: --touch cannot make a result current, as dates play no part in that"
         )
+    spare_the_scheduler()
     if plan.forking and not in_conda():
         due = [plan.rules[name] for name in rules_due_here() if name in plan.rules]
-        server = start_server([one.preload for one in due])
+        start_server([one.preload for one in due])
     session.begin(outputs_due())

@@ -6,8 +6,8 @@ import os
 import sys
 from pathlib import Path
 
-# Snakemake's imports live to the end. Searching them for garbage took 30 % of an unchanged rerun.
-gc.freeze()
+# The imports and the plan live to the end. Searching them for garbage took a third of the planning.
+gc.disable()
 
 from crossemo import terminal
 from crossemo.planning.plan import read_plan
@@ -33,6 +33,8 @@ else:
     # A cluster job writes to the cluster's own log too.
     os.environ.pop(terminal.STYLE_VARIABLE, None)
     session, plan = None, read_plan(os.environ[PLAN_VARIABLE])
+gc.freeze()
+gc.enable()
 
 
 def awaited(paths):

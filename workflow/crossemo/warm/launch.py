@@ -1,5 +1,6 @@
 """The driver's side: decides whether a server is worth starting, and starts it."""
 
+import atexit
 import os
 import socket
 import subprocess
@@ -21,11 +22,11 @@ ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 ONE_THREAD["JE_ARROW_MALLOC_CONF"] = "background_thread:false"
 
 
-def start_server(preloads: Sequence[Sequence[str]]) -> subprocess.Popen | None:
-    """For local jobs, given what each would import. It ends when the result is dropped."""
+def start_server(preloads: Sequence[Sequence[str]]) -> None:
+    """For local jobs, given what each would import. It ends with this process."""
     # macOS's system libraries do not survive a fork.
     if sys.platform != "linux" or len(preloads) < FEWEST_JOBS:
-        return None
+        return
     counts = Counter(library for own in preloads for library in own)
     libraries = [*EVERY_JOB, *(one for one, jobs in counts.items() if jobs >= FEWEST_JOBS)]
     # Only this user can enter the folder. A socket's path is too short for any TMPDIR.
@@ -46,4 +47,5 @@ def start_server(preloads: Sequence[Sequence[str]]) -> subprocess.Popen | None:
             env=os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(search)},
         )
     os.environ[SERVER_VARIABLE] = str(address)
-    return server
+    # Waiting for it also lets `time` count the jobs.
+    atexit.register(server.communicate)

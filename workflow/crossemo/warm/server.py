@@ -32,6 +32,8 @@ def serve(listener: socket.socket, libraries: list[str]) -> None:
     except KeyboardInterrupt:
         pass
     finally:
+        for child in children:
+            os.waitpid(child, os.WNOHANG)
         shutil.rmtree(Path(listener.getsockname()).parent, ignore_errors=True)
 
 
