@@ -1,39 +1,36 @@
 """The nested protocol at the paper's size, through Snakemake and as a plain script.
 
-    python tests/benchmarks/fusion.py [--folds N] [--folder DIR]
+    python tests/benchmarks/fusion.py [--folds N] [--seconds S] [--folder DIR]
 
-The frames are generated. Both sides are timed on N folds of each corpus and scaled up to all 30;
-with `--folds 22`, nothing is scaled. Crossemo's steps after the mixtures always run on every fold.
+The frames are generated. Crossemo runs all 30 folds. The plain script is timed on N folds of each
+corpus and scaled up; with `--folds 22`, nothing is scaled.
 """
 
 import argparse
 import csv
 import json
-import shutil
 import sys
 import tempfile
 from contextlib import chdir
-from itertools import product
 from pathlib import Path
 
 import numpy as np
 import soundfile
-from crossemo.planning.mixtures import KINDS, mixtures_for, overlap_name
 from measure import ONE_THREAD, Cost, measure, print_costs
+from real_corpora import snakemake
 
 from crossemo.config import validate
-from crossemo.planning.study import plan_study
-from crossemo.provenance import PROJECT
-from crossemo.storage import Matrix, write_features
+from crossemo.planning.study import open_study
+from crossemo.scripts.load_extractor import cached
 
 # Sessions and dyads, as in CreativeIT and NTUA.
 CORPORA = {"cit": (90, 8), "ntua": (204, 22)}
-FRAMES = 3 * 60 * 60
-SESSIONS_PER_SHARD = 20
+FRAMES_PER_SECOND = 60
 SOUNDS, WIDTH = 60, 45
 CONFIG = {
     "corpora": {corpus: {"sheet": f"{corpus}.csv"} for corpus in CORPORA},
     "experiments": {"paper": {"study": "fusion"}},
+    "cache": "cache",
 }
 
 
@@ -50,66 +47,33 @@ def write_corpus(folder, corpus, random):
     return rows
 
 
-def frame_blocks(rows, random):
+def frame_blocks(rows, count, random):
     """Overlapping, correlated clusters, shifted a little by the speaker and by the ratings."""
     language = np.random.default_rng(0)
     sounds, effects = language.normal(size=(SOUNDS, WIDTH)), language.normal(size=(2, WIDTH))
     mixing = language.normal(size=(6, WIDTH)).astype(np.float32) / 2
     voices = {speaker: random.normal(0, 0.15, WIDTH) for _, speaker, *_ in rows}
-    for first in range(0, len(rows), SESSIONS_PER_SHARD):
-        items, values = [], []
-        for file, speaker, _, *ratings in rows[first : first + SESSIONS_PER_SHARD]:
-            felt = np.array(ratings) - 3 + random.normal(0, 1.2, 2)
-            centres = (0.6 * sounds + voices[speaker] + 0.03 * felt @ effects).astype(np.float32)
-            frames = centres[random.integers(SOUNDS, size=FRAMES)]
-            frames += random.standard_normal((FRAMES, 6), np.float32) @ mixing
-            frames += 0.6 * random.standard_normal((FRAMES, WIDTH), np.float32)
-            items += [file] * FRAMES
-            values.append(frames)
-        yield Matrix(items, [f"descriptor{i}" for i in range(WIDTH)], np.concatenate(values))
+    for file, speaker, _, *ratings in rows:
+        felt = np.array(ratings) - 3 + random.normal(0, 1.2, 2)
+        centres = (0.6 * sounds + voices[speaker] + 0.03 * felt @ effects).astype(np.float32)
+        frames = centres[random.integers(SOUNDS, size=count)]
+        frames += random.standard_normal((count, 6), np.float32) @ mixing
+        frames += 0.6 * random.standard_normal((count, WIDTH), np.float32)
+        yield file, frames
 
 
-def snakemake(folder, *targets):
-    command = [sys.executable, "-m", "snakemake", "-s", PROJECT / "Snakefile", *targets]
-    return measure([*command, "--configfile", "study.json", "--cores", "1"], folder, ONE_THREAD)
-
-
-def prepare(folder):
-    random = np.random.default_rng(1)
+def prepare(folder, seconds):
+    """The cache gets generated frames for the stand-in audio, so nothing is extracted."""
+    random, names = np.random.default_rng(1), [f"descriptor{n}" for n in range(WIDTH)]
     sheets = {corpus: write_corpus(folder, corpus, random) for corpus in CORPORA}
-    (folder / "study.json").write_text(json.dumps(CONFIG))
-    # Folds and checks are made here too, so that their cost is not scaled with the mixtures'.
-    folds = [f"results/work/fusion/folds/{c}/{dyads}.parquet" for c, (_, dyads) in CORPORA.items()]
-    overlap = f"results/work/fusion/overlap/{overlap_name(list(CORPORA))}"
-    snakemake(folder, "features", overlap, *folds)
-    for corpus, rows in sheets.items():
-        path = folder / "results" / "features" / "frames" / f"{corpus}.parquet"
-        write_features(path, frame_blocks(rows, random), {})
-
-
-def workflow(folder, folds):
     with chdir(folder):
-        plan, _ = plan_study(validate(CONFIG))
-    costs, scales = [], []
-    for corpus, (_, dyads) in CORPORA.items():
-        timed = min(folds, dyads)
-        names = [mixtures_for(plan, "paper", corpus, kind).name for kind in KINDS]
-        patterns = [
-            f"results/work/fusion/{part}/{name}/{{}}.{end}"
-            for name in names
-            for part, end in (("mixtures", "parquet"), ("vectors", "arrow"))
-        ]
-        costs.append(
-            snakemake(folder, *(p.format(fold) for p in patterns for fold in range(timed)))
-        )
-        scales.append(dyads / timed)
-        # Copies stand in for the other folds: they cost the later steps the same.
-        for pattern, fold in product(patterns, range(timed, dyads)):
-            shutil.copy(folder / pattern.format(0), folder / pattern.format(fold))
-    costs.append(snakemake(folder, "fusion"))
-    print_costs("Crossemo's parts, unscaled", dict(zip([*CORPORA, "the rest"], costs, strict=True)))
-    wall, cpu = np.dot([*scales, 1], [[cost.wall, cost.cpu] for cost in costs])
-    return Cost(wall, cpu, max(cost.peak_mb for cost in costs))
+        study = open_study(validate(CONFIG), cores=1)
+        cache = cached(study, "frames").open()
+        for corpus, rows in sheets.items():
+            keys = study.corpora[corpus].listing.audio.keys
+            for file, frames in frame_blocks(rows, seconds * FRAMES_PER_SECOND, random):
+                cache.add({keys[file]: frames}, names, [])
+    measure(snakemake(folder, CONFIG, "features"))
 
 
 def plain(folder, folds):
@@ -124,14 +88,15 @@ def plain(folder, folds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folds", type=int, default=1)
+    parser.add_argument("--seconds", type=int, default=180, help="of a session")
     parser.add_argument("--folder", type=Path, help="an empty folder in which to keep the files")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        folder = options.folder or Path(temporary)
+        folder = (options.folder or Path(temporary)).resolve()
         folder.mkdir(exist_ok=True)
-        prepare(folder)
+        prepare(folder, options.seconds)
         costs = {
-            "crossemo": workflow(folder, options.folds),
+            "crossemo": measure(snakemake(folder, CONFIG, "fusion", "--cores=1"), env=ONE_THREAD),
             "plain script": plain(folder, options.folds),
         }
     print_costs("Fusion at the paper's size, one core", costs)

@@ -6,21 +6,24 @@ Each pool is three corpora of equal size. The largest takes 4 GB of disk.
 """
 
 import argparse
+import pickle
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-from crossemo.cross_corpus.heads import read_heads, write_heads
-from crossemo.cross_corpus.sources import read_sources
 from measure import measure, print_costs
 
-from crossemo.cross_corpus.prediction import Target
 from crossemo.cross_corpus.settings import CrossCorpusSettings
-from crossemo.cross_corpus.training import Training
+from crossemo.cross_corpus.splits import given_split
+from crossemo.cross_corpus.training import Source, Training
+from crossemo.dimensions import CLASSES
+from crossemo.methods.learners import svm
+from crossemo.recogniser.batch import Batch
 from crossemo.seeds import generator
-from crossemo.storage import Matrix, read_matrix, write_columns, write_matrix
+from crossemo.storage import Matrix, read_columns, read_matrix, write_columns, write_matrix
+from crossemo.tasks import Goal
 
 FACTORS, TEST_ITEMS, BOTH_SOLVERS_ITEMS, BLOCK_ROWS = 100, 20_000, 7_500, 1000
 LEARNERS = {"svm": {}, "exact svm": {}, "linear-time svm": {}, "ridge": {"preset": "best"}}
@@ -46,29 +49,32 @@ def write_corpus(folder, name, items, width):
     classes = {
         "arousal_class": np.where(high, "high", "low"),
         "valence_class": np.where(positive, "positive", "negative"),
+        "emotion": np.array(["sadness", "neutral", "anger", "happiness"])[2 * high + positive],
     }
     write_columns(
         folder / f"{name}.parquet", {"item": ids, "speaker": speakers, "group": speakers} | classes
     )
 
 
+def source(folder, name):
+    labels = read_columns(folder / f"{name}.parquet")
+    return Source(name, folder / f"{name}.arrow", labels, given_split(name, labels, None))
+
+
 def train(folder, learner):
     if learner == "linear-time svm":
-        from crossemo.cross_corpus import svm
-
         svm.MOST_EXACT_ITEMS = 0
-    files = ([folder / f"{name}.{ending}" for name in "abc"] for ending in ("arrow", "parquet"))
-    spec = CrossCorpusSettings(dimensions=["arousal"], **LEARNERS[learner]).model_dump()
-    heads = Training(read_sources(*files, []), spec | {"seed": 0}, 100).heads()
-    write_heads(folder / "model.parquet", heads, {})
+    fitting = CrossCorpusSettings(dimensions=["arousal"], **LEARNERS[learner]).fitting
+    training = Training([source(folder, name) for name in "abc"], fitting, seed=0)
+    [head] = training.heads([Goal("arousal", tuple(CLASSES["arousal"]))], 100)
+    (folder / "head.pickle").write_bytes(pickle.dumps(head))
 
 
 def ua(folder):
-    [test] = read_sources([folder / "test.arrow"], [folder / "test.parquet"], [])
-    head = read_heads(folder / "model.parquet")["arousal"]
-    found = Target(read_matrix(test.matrix).values, None, "corpus").decide(head).places
-    truth = test.codes("arousal", head.classes)
-    return 50 * sum(np.mean(found[truth == place] == place) for place in (0, 1))
+    head = pickle.loads((folder / "head.pickle").read_bytes())
+    found = Batch(read_matrix(folder / "test.arrow").values, None, "corpus").answers(head)["label"]
+    truth = read_columns(folder / "test.parquet")["arousal_class"]
+    return 50 * sum(np.mean(found[truth == one] == one) for one in head.goal.classes)
 
 
 def compare(folder, width, pools):

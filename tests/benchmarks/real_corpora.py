@@ -1,14 +1,24 @@
 """The open corpora, as crossemo's config and as the plain lists that other tools take."""
 
+import argparse
 import json
 import sys
+from pathlib import Path
 
 from crossemo.config import validate
+from crossemo.corpora.loading import load_corpus
 from crossemo.dimensions import CLASSES, class_column
-from crossemo.planning.corpora import list_corpus
 from crossemo.provenance import PROJECT
 
 OPEN = ["emodb", "emotale", "javanese", "nemo", "ravdess", "tess", "turev", "ysed"]
+
+
+def parser_for(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", type=Path, help="holds a folder for each open corpus")
+    parser.add_argument("--only", nargs="+", default=OPEN, help="fewer corpora, for a quick try")
+    parser.add_argument("--folder", type=Path, help="an empty folder that keeps the results")
+    return parser
 
 
 def config_of(folder, names=OPEN):
@@ -18,24 +28,26 @@ def config_of(folder, names=OPEN):
 
 
 def lists_of(config):
-    """Per corpus: each clip's file, its speaker, and whether it is positive in each dimension."""
-    lists = {}
-    for name in config["corpora"]:
-        listing = list_corpus(name, validate(config))
+    """Per corpus: each clip's file, speaker and emotion, and if each class is the upper one."""
+    lists, valid = {}, validate(config)
+    for name, settings in valid.corpora.items():
+        corpus = load_corpus(name, settings, valid.mapping)
         lists[name] = {
-            "files": [listing.clips[item][0].path for item in listing.labels["item"]],
-            "speakers": listing.labels["speaker"],
+            "files": [corpus.clips[item][0].path for item in corpus.labels["item"]],
+            "speakers": corpus.labels["speaker"],
+            "emotions": corpus.labels["emotion"],
         } | {
-            dimension: [one == classes[1] for one in listing.labels[class_column(dimension)]]
+            dimension: [one == classes[1] for one in corpus.labels[class_column(dimension)]]
             for dimension, classes in CLASSES.items()
         }
     return lists
 
 
-def snakemake(folder, config, *arguments):
-    """The command that runs a config in a folder, on two cores."""
+def snakemake(folder, config, *arguments, project=PROJECT):
+    """The command that runs a config in a folder, on two cores and with a cache in that folder."""
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "study.json").write_text(json.dumps(config))
-    options = [f"--snakefile={PROJECT / 'Snakefile'}", f"--directory={folder}", "--cores=2"]
+    own_cache = {"cache": "cache"} if project == PROJECT else {}
+    (folder / "study.json").write_text(json.dumps(own_cache | config))
+    options = [f"--snakefile={project / 'Snakefile'}", f"--directory={folder}", "--cores=2"]
     configured = ["--configfile", folder / "study.json"]
-    return [sys.executable, "-m", "snakemake", *arguments, *options, *configured]
+    return [sys.executable, "-m", "snakemake", *options, *arguments, *configured]

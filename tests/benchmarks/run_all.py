@@ -1,4 +1,4 @@
-"""The benchmarks that need no root, in turn. They take about 50 minutes and an idle machine.
+"""The benchmarks that need no root, in turn. They take over an hour and an idle machine.
 
 python tests/benchmarks/run_all.py CORPORA
 """
@@ -17,19 +17,21 @@ if __name__ == "__main__":
     corpora = sys.argv[1]
     if missing := [name for name in OPEN if not Path(corpora, name).is_dir()]:
         sys.exit(f"{corpora} lacks {', '.join(missing)}; run `make benchmark CORPORA=FOLDER`")
-    on_speech = ["extraction", "study", "against_nkululeko", "encoder", "predict", "read_corpora"]
+    on_speech = ["extraction", "study", "released", "reuse", "against_nkululeko"]
+    on_speech += ["encoder", "predict", "read_corpora"]
     benchmarks = [
         *([name, corpora] for name in on_speech),
         ["fusion"],
         ["learners"],
-        *(["scale", case] for case in ("corpora", "clips", "recording")),
+        *(["scale", case] for case in ("corpora", "rows", "clips", "recording")),
         *(["audio", case] for case in ("recording", "scale")),
     ]
     for name, *arguments in benchmarks:
         print("\n##", name, *arguments, flush=True)
         # nkululeko and the stock calls keep their own choice of threads.
         threads = ONE_THREAD if name == "extraction" else {}
-        environment = os.environ | threads | {"PYTHONPATH": str(HERE.parent)}
+        search = os.pathsep.join([str(HERE.parent), str(HERE.parents[1] / "workflow")])
+        environment = os.environ | threads | {"PYTHONPATH": search}
         subprocess.run(
             [sys.executable, HERE / f"{name}.py", *arguments], env=environment, check=True
         )

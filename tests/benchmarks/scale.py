@@ -1,18 +1,17 @@
 """The workflow on large generated inputs: what it costs, and whether its requests cover that.
 
-python tests/benchmarks/scale.py {corpora,clips,recording}
+python tests/benchmarks/scale.py {corpora,rows,clips,recording} [FOLDER]
 """
 
-import re
-import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import soundfile
+from job_costs import print_job_costs
 from measure import measure, print_costs
+from read_corpora import write_sheet
 from real_corpora import snakemake
 
 RATE = 16_000
@@ -39,23 +38,6 @@ def corpus(folder, items, seconds, per_file, rate=RATE):
     return {"sheet": str(folder / "labels.csv")}
 
 
-def print_requests(folder, config):
-    """For each cluster rule, its largest job's use beside that job's request."""
-    planned = subprocess.run(
-        snakemake(folder, config, "--dry-run", "--forceall"), capture_output=True, text=True
-    )
-    jobs = defaultdict(list)
-    for rule, details in re.findall(r"^rule (\w+):\n((?:    .*\n)*)", planned.stdout, re.MULTILINE):
-        logs = [folder / log for log in re.findall(r"    log: (.*)", details)]
-        if logs and logs[0].exists() and "mem_mb" in details:
-            cpu, peak = re.findall(r"used (\S+) CPU s and (\d+) MB", logs[0].read_text())[-1]
-            asked = [re.findall(rf"{name}=(\d+)", details)[0] for name in ("mem_mb", "runtime")]
-            jobs[rule].append((int(peak), asked[0], float(cpu), asked[1]))
-    print("\n| Rule | jobs | peak MB | asks MB | CPU s | asks minutes |\n|---|--:|--:|--:|--:|--:|")
-    for rule, used in jobs.items():
-        print(f"| {rule} | {len(used)} |", " | ".join(map(str, max(used))), "|", flush=True)
-
-
 def many_corpora(folder):
     corpora = {f"c{number}": corpus(folder / f"c{number}", 20, 0.3, 1) for number in range(30)}
     costs = {}
@@ -67,6 +49,21 @@ def many_corpora(folder):
         costs[f"{title}: run"] = measure(command)
         costs[f"{title}: unchanged rerun"] = measure(command)
     print_costs("Corpora of 20 clips", costs)
+    print_job_costs(folder / "30")
+
+
+def many_rows(folder):
+    """Planning decodes nothing, so any file stands in for a recording."""
+    (folder / "wav").mkdir()
+    for number in range(50_000):
+        (folder / f"wav/{number}.wav").write_text(str(number))
+    costs = {}
+    for rows in (100_000, 1_000_000):
+        write_sheet(sheet := folder / f"{rows}.csv", rows)
+        config = {"corpora": {"large": {"sheet": str(sheet), "scale": [1, 5]}}}
+        config["experiments"] = {"within": {"training": ["within"], "dimensions": ["arousal"]}}
+        costs[f"{rows:,} rows"] = measure(snakemake(folder / str(rows), config, "--dry-run"))
+    print_costs("A dry run", costs)
 
 
 def against_a_small_corpus(folder, cases):
@@ -75,7 +72,7 @@ def against_a_small_corpus(folder, cases):
         corpora = {"small": small, "large": corpus(folder / f"large{number}", *shape)}
         config = {"corpora": corpora, "experiments": ONE_MODEL}
         print_costs("", {title: measure(snakemake(folder / str(number), config))})
-        print_requests(folder / str(number), config)
+        print_job_costs(folder / str(number))
 
 
 def many_clips(folder):
@@ -91,11 +88,16 @@ def long_recording(folder):
     config = {"corpora": {"whole": two_hours, "other": corpus(folder / "other", 20, 1, 1)}}
     config["experiments"] = ONE_MODEL
     print_costs("", {"two hours, whole": measure(snakemake(folder / "run", config))})
-    print_requests(folder / "run", config)
+    print_job_costs(folder / "run")
     against_a_small_corpus(folder, {"two hours in 2,000 spans": (2000, 3.6, 2000, 48_000)})
 
 
 if __name__ == "__main__":
-    cases = {"corpora": many_corpora, "clips": many_clips, "recording": long_recording}
+    cases = {
+        "corpora": many_corpora,
+        "rows": many_rows,
+        "clips": many_clips,
+        "recording": long_recording,
+    }
     with tempfile.TemporaryDirectory() as scratch:
-        cases[sys.argv[1]](Path(scratch))
+        cases[sys.argv[1]](Path(*sys.argv[2:] or [scratch]).resolve())

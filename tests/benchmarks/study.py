@@ -1,11 +1,10 @@
 """The paper's whole study on the eight open corpora, cold, from audio to tables.
 
-    python tests/benchmarks/study.py CORPORA [--folder DIR]
+    python tests/benchmarks/study.py CORPORA
 
 Against a plain script, and against the floor: decoding and extraction, and nothing else.
 """
 
-import argparse
 import json
 import sys
 import tempfile
@@ -13,17 +12,17 @@ from pathlib import Path
 
 import pandas as pd
 from measure import ONE_THREAD, measure, print_costs
-from real_corpora import config_of, lists_of, snakemake
+from real_corpora import config_of, lists_of, parser_for, snakemake
 
 FLOOR = """
 import json, sys
 from concurrent.futures import ProcessPoolExecutor
 from crossemo.audio.clips import Span
-from crossemo.features.extraction import extract_clips
+from crossemo.features.extractor import Extractor
+from crossemo.features.settings import BUILT_IN
 
 def extract(files):
-    settings = {"opensmile": "emo_large", "level": "func"}
-    extract_clips("crossemo.features.smile", settings, {f: [Span(f)] for f in files}, "floor")
+    Extractor.of(BUILT_IN["emo_large"]).extract({file: [Span(file)] for file in files})
 
 files = [file for corpus in json.load(open(sys.argv[1])).values() for file in corpus["files"]]
 with ProcessPoolExecutor(2) as pool:
@@ -31,8 +30,8 @@ with ProcessPoolExecutor(2) as pool:
 """
 
 
-def main(corpora, folder):
-    config = config_of(corpora)
+def main(config, folder):
+    folder.mkdir(exist_ok=True)
     listing = folder / "listing.json"
     listing.write_text(json.dumps(lists_of(config)))
     plain = Path(__file__).resolve().with_name("plain_study.py")
@@ -56,9 +55,6 @@ def main(corpora, folder):
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path)
-    parser.add_argument("--folder", type=Path, help="an empty folder that keeps the results")
-    given = parser.parse_args()
+    given = parser_for(__doc__).parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        main(given.corpora, (given.folder or Path(scratch)).resolve())
+        main(config_of(given.corpora, given.only), (given.folder or Path(scratch)).resolve())
