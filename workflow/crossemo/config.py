@@ -11,7 +11,7 @@ from crossemo.config_messages import explain
 from crossemo.corpora.settings import DEFAULT_MAPPING, CorpusSettings, Location, Mapping
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.dimensions import CLASSES
-from crossemo.errors import InputError, unknown
+from crossemo.errors import InputError, meant_by, unknown
 from crossemo.features.encoder_settings import EncoderSet
 from crossemo.features.settings import BUILT_IN, FRAMES, FeatureSet
 from crossemo.features.smile_settings import OpenSmileSet
@@ -85,8 +85,10 @@ class Config(Settings):
         own = [one for one in self.experiments.values() if isinstance(one, CrossCorpusSettings)]
         if any(one.task == CLASSIFICATION.name and CLASSES.keys() & one.dimensions for one in own):
             return self
-        listed = {name for one in own for name in one.classes or ()} - DEFAULT_MAPPING.keys()
-        neither = {name: dict.fromkeys(CLASSES) for name in sorted(listed)}
+        listed = sorted({name for one in own for name in one.classes or ()})
+        # A usual category keeps its classes, and a misspelt one is named when the labels are read.
+        new = [name for name in listed if not meant_by(name, DEFAULT_MAPPING)]
+        neither = {name: dict.fromkeys(CLASSES) for name in new}
         return self.model_copy(update={"mapping": neither | self.mapping})
 
     @model_validator(mode="after")

@@ -18,6 +18,11 @@ class InputError(Exception):
     """A fault in a config, sheet or corpus. It is shown as its message, without a traceback."""
 
 
+def meant_by(name: str, choices: Iterable[str]) -> list[str]:
+    """The choice that a name is so like that it is taken for a slip of the keys, if any."""
+    return get_close_matches(name, list(choices), n=1, cutoff=0.8)
+
+
 def nearest(name: object, choices: Iterable[object]) -> str | None:
     """The choice that `name` is likely a slip for, if there is one."""
     valid, typed = {str(choice).lower(): str(choice) for choice in choices}, str(name).lower()

@@ -1,13 +1,10 @@
 """Looks up each category's class in the mappings, of which a later one overrules an earlier."""
 
 from dataclasses import dataclass, field
-from difflib import get_close_matches
 
 from crossemo.corpora.emotions import DEFAULT_MAPPING, Mapping, unknown_label
-from crossemo.errors import InputError, unknown
+from crossemo.errors import InputError, meant_by, unknown
 from crossemo.wording import LONGEST_QUOTE, examples
-
-TYPO_SIMILARITY = 0.8
 
 
 @dataclass(frozen=True)
@@ -56,5 +53,5 @@ class ClassLookup:
         for layer in self.layers[1:]:
             unchanged = [label for label, own in defaults.items() if layer.get(label, own) == own]
             for key in sorted(layer.keys() - DEFAULT_MAPPING.keys() - set(labels)):
-                if meant := get_close_matches(key, unchanged, n=1, cutoff=TYPO_SIMILARITY):
+                if meant := meant_by(key, unchanged):
                     raise InputError(f"`mapping` has an {unknown('label', key, meant)}")

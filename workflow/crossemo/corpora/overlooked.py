@@ -1,14 +1,12 @@
 """Asks about a column that looks like a field. Overlooked, it would change the result unseen."""
 
 import re
-from difflib import get_close_matches
 
 from crossemo.corpora.cells import plain
 from crossemo.corpora.table import Table
 from crossemo.corpora.time_headers import AFTER, WORDS, holds_times, some_cells
-from crossemo.errors import InputError
+from crossemo.errors import InputError, meant_by
 
-TYPO_SIMILARITY = 0.8
 SIDES = {"0", "1", "2", "a", "b", "l", "r", "left", "right"}
 
 _CHANNEL = re.compile(r"(?:^|_)(?:channel|chan|side)(?:$|_)|^track$")
@@ -24,7 +22,7 @@ _CLOCK_OR_RANGE = re.compile(
 def refuse_lookalikes(table: Table, absent: list[str], unused: list[str]) -> None:
     unused = [header for header in unused if not _COUNT.search(header)]
     alike = {
-        field: get_close_matches(field, unused, n=1, cutoff=TYPO_SIMILARITY)
+        field: meant_by(field, unused)
         for field in ("arousal", "valence", "item", "group", "channel")
     }
     for header in filter(_CHANNEL.search, unused):
