@@ -41,7 +41,7 @@ class ExtractFeatures(Job):
     def needs(self, study: Study) -> Needs:
         feature_set, corpus = extracted(study, self.features.name), study.corpora[self.corpus]
         values = study.matrix_mb(self.features.name, self.corpus) / self.shards
-        memory = 3 * values + feature_set.memory_mb(corpus.longest_seconds)
+        memory = 4 * values + feature_set.memory_mb(corpus.longest_seconds)
         seconds = feature_set.cpu_seconds(self.seconds / (GPU_CORES if self.gpu else 1))
         return Needs(memory, seconds, disk=values)
 
