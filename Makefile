@@ -23,7 +23,7 @@ test-embeddings: .venv/installed-dev .venv/installed-embeddings
 # Needs root on Debian.
 test-slurm: .venv/installed-dev .venv/installed-embeddings
 	tests/slurm/cluster.sh run $(PYTEST) tests/slurm
-	tests/slurm/cluster.sh accounting $(PYTEST) tests/slurm -k forgotten
+	tests/slurm/cluster.sh accounting $(PYTEST) tests/slurm -k noticed
 
 # Needs the package indexes, and micromamba for the conda route.
 test-install: .venv/installed-dev

@@ -119,6 +119,19 @@ def test_jobs_that_slurm_has_forgotten_are_noticed(tmp_path):
     assert (tmp_path / "results/audit.txt").exists()
 
 
+def test_a_forgotten_job_that_failed_says_why(tmp_path, capfd):
+    study = in_a_clone(tiny_study(tmp_path, corpora=["a"], training=["within"]))
+    with driving(study, "audit", *QUICK, "--retries=0") as driver:
+        with held_queue():
+            wait_until(queued)
+            driver.send_signal(signal.SIGSTOP)
+            (tmp_path / "a/s0_anger.wav").unlink()
+        wait_until(lambda: not queued("--states=all"))
+        driver.send_signal(signal.SIGCONT)
+        assert driver.wait(120) != 0
+    assert "changed or could not be read" in capfd.readouterr().out
+
+
 def test_an_installed_wheel_submits_for_another_folder_without_hooks(tmp_path, local_tables):
     study = tiny_study(tmp_path / "mes données")
     study.config |= {"results": str(tmp_path / "results"), "cache": str(tmp_path / "cache")}
@@ -183,8 +196,14 @@ def test_only_encoders_go_to_the_gpu_partition_and_an_unusable_gpu_stops_them(tm
     study.config["experiments"]["encoded"] = encoder
     study.config["gpu_partition"] = "gpu"
     site = ("--default-resources", "slurm_partition=cpu")
-    study.run("features", *QUICK, *site, "--retries=0", "--keep-going", succeeds=False)
+    printed = study.run("features", *QUICK, *site, "--retries=0", "--keep-going", succeeds=False)
     jobs = sorted((job["Partition"], job["JobState"]) for job in ended(tmp_path))
     assert jobs == [("cpu", "COMPLETED"), ("cpu", "COMPLETED"), ("gpu", "FAILED")]
-    [log] = tmp_path.glob("results/logs/extract_on_gpu/*.log")
-    assert "this job was given a GPU and cannot use it: torch" in log.read_text()
+    assert "this job was given a GPU and cannot use it: torch" in printed
+
+
+def test_a_refused_submission_is_explained_once(tmp_path):
+    site = ("--default-resources", "slurm_partition=none")
+    printed = in_a_clone(tiny_study(tmp_path)).run("audit", *QUICK, *site, succeeds=False)
+    assert printed.count("invalid partition specified: none") == 1
+    assert "lack of memory" not in printed

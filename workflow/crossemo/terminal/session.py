@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import sys
 import threading
 import time
@@ -24,6 +25,10 @@ PASSED_ON = (IDLE, "Creating conda environment", "Terminating processes", "Will 
 STOPPED = ("Terminating processes", "Signals.SIGINT")
 # Its errors that only repeat that a job has failed.
 ECHOES = ("At least one job did not complete", "CalledProcessError in file", "Exiting because")
+# The Slurm plugin's warnings on every run. Its guess of an account never works, and where one is
+# needed, sbatch says so.
+MUTED = ("No SLURM account given", "No account was given", "Unable to guess SLURM", "MinJobAge ")
+REFUSAL = re.compile(r"SLURM sbatch failed\. The error message was '(.*?)'\.\n", re.DOTALL)
 
 
 class Session(logging.Handler):
@@ -79,7 +84,7 @@ class Session(logging.Handler):
                 self._failed(record)
             elif record.levelno >= logging.ERROR and not any(one in text for one in ECHOES):
                 self._errors.append(text)
-            elif record.levelno == logging.WARNING:
+            elif record.levelno == logging.WARNING and not text.startswith(MUTED):
                 self._warnings.append(" ".join(text.split()))
             elif text.startswith(LOGGED):
                 self._log = os.path.relpath(text.removeprefix(LOGGED))
@@ -122,6 +127,9 @@ class Session(logging.Handler):
         if self._is_stopped or not (self._course and (task := self._tasks.get(record.jobid))):
             return
         self._course.end(task, failed=True)
+        if refusal := REFUSAL.match(record.rule_msg or ""):
+            self._say_once(f"crossemo: Slurm refused a job of {task.rule}:\n{refusal[1]}")
+            return
         log = JobLog(task.log)
         unexplained = [f"{task.rule} of {task.title} was ended, perhaps for lack of memory or time"]
         unexplained += filter(None, [record.rule_msg, *log.last_lines])
@@ -163,6 +171,10 @@ class Session(logging.Handler):
     def _explain(self) -> None:
         for error in dict.fromkeys(self._errors):
             Screen().say(error)
+        # Of a failed job that Slurm had forgotten, Snakemake only says that its output is missing.
+        for task in self._course.running if self._course else ():
+            for cause in JobLog(task.log).messages("ERROR"):
+                self._say_once(f"crossemo: {cause}")
         if self._is_stopped:
             Screen().say("The run was stopped. The same command goes on from here.")
         elif failed := [task for task in self._tasks.values() if task.failed]:
