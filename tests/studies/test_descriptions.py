@@ -119,7 +119,8 @@ def test_distance_follows_the_column_that_knows_and_not_the_random_one(selected)
     said = " ".join(
         text_of(page, one) for one in ("findings", "experiment-heard", "experiment-useless")
     )
-    assert "distance rises with agreement" in said and "does not clearly follow luck" in said
+    assert "agreement, distance rises with it in the class low" in said
+    assert "luck, distance does not clearly follow it in the class low" in said
 
 
 @pytest.mark.parametrize(

@@ -76,7 +76,7 @@ def test_degraded_features_are_cached_by_condition_seed_and_the_noises_content(d
     study = degraded[0].copy(tmp_path / "copy")
 
     def extractions():
-        return sum(rule == "extract_features" for rule, _ in study.make("predictions"))
+        return sum(rule == "extract_features" for rule, _ in study.make("features"))
 
     (study.folder / "hum").rename(study.folder / "moved")
     (study.folder / "b/0.wav").rename(study.folder / "b/z.wav")

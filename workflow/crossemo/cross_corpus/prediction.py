@@ -20,7 +20,7 @@ from crossemo.scoring.cells import Block, Predictions
 from crossemo.storage import Columns, read_frame, read_settings, write_frame
 from crossemo.tasks import Goal, task_of
 
-WHO = ("corpus", "item", "speaker")
+IDS = ("corpus", "item", "speaker")
 
 
 @dataclass(frozen=True)
@@ -50,11 +50,10 @@ class TestCorpus:
         heard, familiar, tested = {}, set(), {}
         for seed, split, percent, level, layer, head in fits:
             if split not in heard:
-                own = trained.get(f"tested {split}")
-                tested[split] = (
-                    self.source.split.test if own is None else own[trained["corpus"] == name]
-                )
-                known = {key: trained[key][trained[f"heard {split}"]] for key in WHO}
+                tested[split] = self.source.split.test
+                if f"tested {split}" in trained:
+                    tested[split] = trained[f"tested {split}"][trained["corpus"] == name]
+                known = {key: trained[key][trained[f"heard {split}"]] for key in IDS}
                 heard[split] = self._heard(known)
                 speakers = known["speaker"][np.isin(known["corpus"], [name, *self.kin])]
                 familiar |= set(speakers) & set(roster["speaker"][tested[split]])
@@ -89,8 +88,7 @@ class TestCorpus:
 
 def vote(members: Sequence[Predictions]) -> Predictions:
     """A vote of one is that one."""
-    blocks = []
-    casts = defaultdict(list)
+    blocks, casts = [], defaultdict(list)
     for block in (block for member in members for block in member.blocks):
         casts[block.goal, block.percent, block.seed, block.level].append(block)
     for cast in casts.values():

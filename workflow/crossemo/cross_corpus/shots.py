@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from crossemo.corpora.listing import WHO
 from crossemo.cross_corpus.lessons import Lesson, Variant
 from crossemo.cross_corpus.splits import Split, drawn_folds
 from crossemo.cross_corpus.training import Source
@@ -23,10 +24,20 @@ def with_shots(variant: Variant, base: Sequence[Lesson], target: Source | None) 
         for lending, tested in _halves(target, seed):
             for goal in lesson.goals:
                 drawn = _draw(target, goal, order[lending[order]], int(variant.level))
-                split = Split(drawn, np.zeros_like(drawn), tested)
-                sources = [*lesson.training.sources, replace(target, split=split, selects=False)]
-                training = lesson.training.on(sources)
+                training = lesson.training.on(
+                    [*lesson.training.sources, _lent(target, drawn, tested)]
+                )
                 yield lesson._replace(seed=seed, training=training, goals=[goal], tested=tested)
+
+
+def _lent(target: Source, drawn: np.ndarray, tested: np.ndarray) -> Source:
+    """The test corpus with every label erased but those of the drawn clips."""
+    labels = {
+        name: column if name in WHO else np.where(drawn, column, np.array(None))
+        for name, column in target.labels.items()
+    }
+    split = Split(drawn, np.zeros_like(drawn), tested)
+    return replace(target, labels=labels, split=split, selects=False)
 
 
 def _halves(target: Source, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

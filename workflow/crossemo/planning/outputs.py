@@ -16,7 +16,7 @@ from crossemo.planning.results import (
     features_path,
 )
 from crossemo.planning.study import Experiment, Study
-from crossemo.planning.variants import systems_of
+from crossemo.planning.variants import degradation_of, systems_of
 from crossemo.scripts import (
     adopt_features,
     build_model,
@@ -99,6 +99,9 @@ def _add_cross_corpus(outputs: Outputs, study: Study, experiment: Experiment) ->
         path = f"predictions/{name}/{direction.train}/{direction.test}"
         path += f"/{variant.file}.parquet" if variant else ".parquet"
         outputs.add(path, made.job, made.path.name, "predictions")
+        if under := degradation_of(study, own):
+            degraded = merge_features.plan(study, own.features, direction.test, under)
+            outputs.targets["features"].append(degraded)
     for dimension in experiment.settings.dimensions if experiment.features else ():
         outputs.add(
             f"models/{name}/{dimension}", build_model.plan(study, name), dimension, "models"

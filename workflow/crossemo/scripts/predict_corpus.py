@@ -34,22 +34,15 @@ class PredictCorpus(Job):
         from crossemo.cross_corpus.prediction import TestCorpus
 
         source = self.test.source(self.split)
-        how = source.labels["speaker"] if self.with_speakers else None, self.normalisation
+        speakers = source.labels["speaker"] if self.with_speakers else None
+        how = speakers, self.normalisation, self.adaptation
         twins = find_copies.read_twins(self.copies, source.name)
-        test = TestCorpus(
-            source,
-            lambda values: Batch(values, *how, self.adaptation),
-            twins,
-            self.kin,
-            self.variant,
-        )
+        test = TestCorpus(source, lambda values: Batch(values, *how), twins, self.kin, self.variant)
         test.write(out, {train: [one.path for one in own] for train, own in self.models.items()})
 
     def needs(self, study: Study) -> Needs:
-        items, size = (
-            study.corpora[self.test.corpus].items,
-            study.matrix_mb(self.features, self.test.corpus),
-        )
+        items = study.corpora[self.test.corpus].items
+        size = study.matrix_mb(self.features, self.test.corpus)
         return Needs(*predicting_cost(self.heads, self.adaptation, items, size))
 
     def uses(self) -> list[Path]:

@@ -106,14 +106,11 @@ def labelled(study: Study, corpus: str) -> Labelled:
 
 
 def predictions_of(study: Study, experiment: Experiment, direction: Direction) -> Input:
+    file = f"{direction.train}.parquet"
     if direction.training == EXTERNAL:
-        return import_predictions.plan(study, experiment, direction.test).file(
-            f"{EXTERNAL}.parquet"
-        )
+        return import_predictions.plan(study, experiment, direction.test).file(file)
     only = direction.training if experiment.variant else None
-    return predict_corpus.plan(study, experiment, direction.test, only).file(
-        f"{direction.train}.parquet"
-    )
+    return predict_corpus.plan(study, experiment, direction.test, only).file(file)
 
 
 def wanted_tables(study: Study) -> list[Table]:

@@ -67,12 +67,10 @@ def rows_of(study: Study, experiment: Experiment, corpus: str, labelled: bool) -
     settings = experiment.settings
     table = (read_corpus.labels if labelled else read_corpus.speakers)(study, corpus)
     columns = settings.columns(corpus) if labelled else [settings.split]
-    matrix = merge_features.matrix(
-        study, experiment.features, corpus, degradation_of(study, experiment)
-    )
-    return Rows(
-        corpus=corpus, matrix=matrix, tables=[table, *read_corpus.columns(study, corpus, columns)]
-    )
+    tables = [table, *read_corpus.columns(study, corpus, columns)]
+    under = degradation_of(study, experiment)
+    matrix = merge_features.matrix(study, experiment.features, corpus, under)
+    return Rows(corpus=corpus, matrix=matrix, tables=tables)
 
 
 @cache
@@ -86,7 +84,7 @@ def plan(
     settings, features, variant = experiment.settings, experiment.features, experiment.variant
     if variant and not KINDS[variant.kind].lessons:
         return plan(study, replace(experiment, variant=None), corpora, folds, target)
-    learner = settings.methods["learner"]
+    learner, lends = settings.methods["learner"], uses_target_labels(variant)
     side = side_of(settings, study.config.seed, folds, variant)
     return study.add(
         TrainModel(
@@ -95,9 +93,7 @@ def plan(
             side=side,
             goals=name_goals.goals(study, experiment.name),
             corpora=[rows_of(study, experiment, one, labelled=True) for one in corpora],
-            target=rows_of(study, experiment, target, uses_target_labels(variant))
-            if target
-            else None,
+            target=rows_of(study, experiment, target, lends) if target else None,
             learner=learner.check(settings.settings_of(learner), settings.task),
             dimensions=settings.dimensions,
             after=[check_audio.passed(study)],

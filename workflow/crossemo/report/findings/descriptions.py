@@ -8,7 +8,7 @@ from crossemo.methods import SELECTORS
 from crossemo.methods.selectors.at_random import RANDOM
 from crossemo.report.findings.variants import JUDGED
 from crossemo.report.reading import Outcome, Rows, first, records, where
-from crossemo.report.vocabulary import RHO, named, score_phrase, value, with_interval
+from crossemo.report.vocabulary import RHO, bounds, listed, named, score_phrase, value
 from crossemo.scoring.systems import FULL_SHARE, MEAN
 from crossemo.tables.descriptors import FLIPS, SAME_SIGN, UNTESTED
 
@@ -42,14 +42,29 @@ def _leader(rows: Rows) -> str:
 
 
 def distance_and_column(outcome: Outcome) -> Iterator[str]:
-    for row in records(outcome.rows("column_distance", label=MEAN).dropna(subset="spearman")):
-        link = "does not clearly follow"
-        if row["spearman_low"] * row["spearman_high"] > 0:
-            link = "rises with" if row["spearman"] > 0 else "falls with"
-        yield (
-            f"Within the classes of {row['dimension']} in {named(row['corpus'])}, distance {link}"
-            f" {named(row['column'])}: {RHO} = {with_interval(row, 'spearman', decimals=2)}."
+    """Class by class, since their mean can hide opposite signs."""
+    rows = outcome.rows("column_distance").dropna(subset="spearman")
+    for _, own in rows[rows["label"] != MEAN].groupby(["dimension", "corpus"], sort=False):
+        row = first(own)
+        links = (
+            f"{_link(one)} it in the class {one['label']} ({RHO} = {_rho(one)})"
+            for one in records(own)
         )
+        yield (
+            f"For {row['dimension']} in {named(row['corpus'])}, set against {named(row['column'])},"
+            f" distance {listed(links)}."
+        )
+
+
+def _link(row: Row) -> str:
+    if row["spearman_low"] * row["spearman_high"] > 0:
+        return "rises with" if row["spearman"] > 0 else "falls with"
+    return "does not clearly follow"
+
+
+def _rho(row: Row) -> str:
+    interval = " to ".join(bounds(row, "spearman", 2)) or "no interval"
+    return f"{value('spearman', row['spearman'], 2)}; {interval}"
 
 
 def against_chance(outcome: Outcome) -> Iterator[str]:
