@@ -61,7 +61,12 @@ def test_a_long_recording_gets_a_row_for_each_stretch_of_speech(model, talk):
         if start - 0.4 < row.start < row.end < end + 0.5
     ]
     assert 0.9 * len(spoken) < len(rows) == len(said) <= len(spoken)
-    assert np.mean([row.label == label for row, label in zip(rows, said, strict=True)]) > 0.8
+    samples = soundfile.read(file)[0]
+    pieces = [samples[round(row.start * RATE) : round(row.end * RATE)] for row in rows]
+    alone = crossemo.predict(model, pieces, rate=RATE, assume_speech=True)
+    assert [row.score for row in rows] == pytest.approx([one.score for one in alone], abs=1e-4)
+    scores = pd.Series([row.score for row in rows]).groupby(said).median()
+    assert scores["low"] < 0 < scores["high"]
     [whole] = crossemo.predict(model, file, whole=True)
     assert (whole.start, whole.end) == (0, pytest.approx(spoken[-1][1]))
     assert len(crossemo.predict(model, file, adapt=True)) == len(rows)

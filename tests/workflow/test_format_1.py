@@ -100,7 +100,10 @@ def test_its_models_give_the_answers_that_they_gave(release, stored, model):
         release, stored, "-c", code, "predict", f"results/models/{model}", "a", "--jobs=1"
     )
     before = list(csv.DictReader(io.StringIO(printed)))
-    now = crossemo.predict(stored.folder / "results/models" / model, stored.folder / "a", jobs=1)
+    # Some of these cut synthetic clips do not pass for speech.
+    now = crossemo.predict(
+        stored.folder / "results/models" / model, stored.folder / "a", assume_speech=True, jobs=1
+    )
     assert [one.label for one in now] == [row["label"] for row in before]
     np.testing.assert_allclose(
         [one.score for one in now], [float(row["score"]) for row in before], atol=1e-3

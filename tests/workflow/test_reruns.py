@@ -51,7 +51,7 @@ def test_nothing_runs_in_a_copy_without_snakemakes_records_and_with_a_new_commen
 def test_a_dry_run_of_other_settings_changes_nothing(study):
     before = published(study)
     study.config["seed"] = 1
-    assert study.counts()["train_model"] == 4
+    assert study.counts()["train_model"] == 5
     assert published(study) == before
 
 
@@ -92,7 +92,7 @@ def test_the_demo_and_the_audit_of_another_config_leave_a_study_alone(study):
     [
         ("report/drawing/canvas.py", "write_report", {*AUDIO_RULES, "train_model", "score_pairs"}),
         ("methods/learners/svm.py", "train_model", {*AUDIO_RULES, "read_corpus"}),
-        ("methods/learners/ridge.py", None, {"train_model"}),
+        ("methods/selectors/closeness.py", None, {"train_model"}),
         ("features/engine.py", "merge_features", {"inspect_audio", "read_corpus"}),
         ("scripts/predict_corpus.py", "predict_corpus", {*AUDIO_RULES, "train_model"}),
     ],
