@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -62,27 +62,35 @@ def on_unseen(
 
 
 def calibration_of(
-    files: Mapping[str, Path], truths: Mapping[str, Truth], dimension: str, seed: int, percent: int
+    files: Mapping[str, Path],
+    truths: Mapping[str, Truth],
+    trained_on: Collection[str],
+    scored: tuple[str, int, int],
 ) -> dict[str, Any]:
-    """From each test corpus's predictions. A corpus's error is under the others' factor."""
+    """From each held-out corpus's predictions for a dimension, seed and share.
+
+    A test side's labels have no part in a model, so only the corpora that it is trained on fit the
+    factor. Each corpus's error is under the factor of the others.
+    """
     from crossemo.cross_corpus.prediction import read_predictions
 
-    held_out = []
+    held_out = {}
     for corpus, file in files.items():
-        for goal, *place, answers in (block[:4] for block in read_predictions(file).blocks):
-            if goal.classes and (goal.dimension, *place) == (dimension, percent, seed):
+        for goal, percent, seed, answers, *_ in read_predictions(file).blocks:
+            if goal.classes and (goal.dimension, seed, percent) == scored:
                 truth = truths[corpus]
                 targets = task_of(goal).targets(goal, truth.labels)[truth.rows(answers["item"])]
-                if (scored := ~np.isnan(targets) & ~answers["heard"]).any():
-                    held_out.append((logits_of(goal, answers)[scored], targets[scored].astype(int)))
-    if not held_out:
-        return {}
+                if (rows := ~np.isnan(targets) & ~answers["heard"]).any():
+                    held_out[corpus] = logits_of(goal, answers)[rows], targets[rows].astype(int)
+
+    def factor(without: str | None = None) -> float:
+        own = [one for name, one in held_out.items() if name in trained_on and name != without]
+        return _factor(own) if own else 1
+
     errors = [
-        calibration_error(_factor(held_out[:n] + held_out[n + 1 :]) * logits, truth)
-        for n, (logits, truth) in enumerate(held_out if len(held_out) > 1 else ())
+        calibration_error(factor(n) * logits, truth) for n, (logits, truth) in held_out.items()
     ]
-    error = _rounded(fmean(errors)) if errors else None
-    return {"calibration": _factor(held_out), "calibration_error": error}
+    return {"calibration": factor(), "calibration_error": _rounded(fmean(errors))} if errors else {}
 
 
 def _factor(corpora: Sequence[tuple[np.ndarray, np.ndarray]]) -> float:

@@ -46,6 +46,7 @@ class BuildModel(Job):
         truths = {name: one.truth() for name, one in self.corpora.items()}
         cells = {mode: list(one.cells(mode, truths)) for mode, one in self.trials.items()}
         percents = self.percents
+        trained_on = () if self.card["training"]["split"] else self.card["corpora"]
         limit, varieties = on_unseen(
             (read_matrix(one.matrix.path).values, heads(one.models, percents[ALONE]))
             for one in self.unseen
@@ -61,7 +62,7 @@ class BuildModel(Job):
                 scored = (dimension, self.seed, percents[mode])
                 files = {one.test: file.path for one, file in self.trials[mode].files}
                 modes[mode] = how | scores_of(cells[mode], *scored)
-                modes[mode] |= calibration_of(files, truths, *scored)
+                modes[mode] |= calibration_of(files, truths, trained_on, scored)
             modes[ALONE]["standard_variety"] = varieties[dimension]
             card = self.card | {
                 "training": self.card["training"] | training_of(voters),

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import cache
 from typing import Annotated, Any
 
 import numpy as np
@@ -19,6 +20,8 @@ from crossemo.statistics.agreement import concordance
 PRIOR_ITEMS = 5
 # The penalty is chosen on a sample of this size, so that its cost does not grow.
 TUNING_ITEMS = 2400
+# Past this, more items of the same corpora no longer make a smaller penalty safe.
+MOST_SAMPLING = 3
 SHARPNESS_RANGE = (1.0, 12.0)
 # Where one speaker leaves nothing to hold out.
 UNTUNED_SHARPNESS = 6.0
@@ -41,7 +44,7 @@ def fit(examples: Examples, settings: RidgeSettings) -> Fitted:
     chosen: dict[str, Any] = {"penalty": penalties[len(penalties) // 2]}
     remark = f"Its penalty was {chosen['penalty']:g}."
     if trial := examples.trial(TUNING_ITEMS):
-        chosen = tune_ridge(trial, penalties)
+        chosen = tune_ridge(trial, penalties, max(1, len(examples.targets) / TUNING_ITEMS))
         if len(penalties) > 1:
             remark = f"Its penalty was chosen among {', '.join(map(str, penalties))} {trial.how}."
     if examples.offsets_remain:
@@ -104,8 +107,12 @@ def fit_ridge(
     return vectors, -vectors @ centre
 
 
-def tune_ridge(trial: Trial, penalties: Sequence[float]) -> dict[str, Any]:
-    """The penalty with the best held-out CCC or log loss, and what its held-out outputs show."""
+def tune_ridge(trial: Trial, penalties: Sequence[float], sampling: float = 1) -> dict[str, Any]:
+    """The penalty with the best held-out CCC or log loss, and what its held-out outputs show.
+
+    `sampling` is how many times as many items the final fit has. A penalty weighs against the mean
+    loss, so a sample needs one that is as many times as large.
+    """
     examples, judged = trial.examples, trial.folds != NEVER_HELD_OUT
     weights, ideal, truth = (
         item_weights(examples),
@@ -120,19 +127,22 @@ def tune_ridge(trial: Trial, penalties: Sequence[float]) -> dict[str, Any]:
         logs = scipy.special.log_softmax(sharpness * outputs, axis=1)
         return float(-weights[judged] @ logs[np.arange(len(truth)), truth])
 
-    results = []
-    known = examples.task.strata(truth), examples.groups[judged], trial.folds[judged]
-    for penalty in penalties:
+    @cache
+    def tried(penalty: float) -> tuple[float, dict[str, float], np.ndarray]:
         penalised = gram + np.diag(penalty / weights)
         outputs = held_out_outputs(penalised, ideal - mean, trial.folds)[judged]
-        found = {"penalty": penalty, "variety": held_out_variety(outputs, *known)}
-        if examples.has_classes:
-            best = scipy.optimize.minimize_scalar(log_loss, bounds=SHARPNESS_RANGE, args=(outputs,))
-            # Rounded, so that the order of a sum on another machine does not show.
-            results.append((best.fun, found | {"sharpness": round(float(best.x), 1)}))
-        else:
-            results.append((-np.nan_to_num(concordance(truth, outputs[:, 0] + mean)), found))
-    return min(results, key=lambda result: result[0])[1]
+        if not examples.has_classes:
+            return -np.nan_to_num(concordance(truth, outputs[:, 0] + mean)), {}, outputs
+        best = scipy.optimize.minimize_scalar(log_loss, bounds=SHARPNESS_RANGE, args=(outputs,))
+        # Rounded, so that the order of a sum on another machine does not show.
+        return best.fun, {"sharpness": round(float(best.x), 1)}, outputs
+
+    penalty = penalties[0]
+    if len(penalties) > 1:
+        penalty = min(penalties, key=lambda one: tried(one * min(sampling, MOST_SAMPLING))[0])
+    _, sharpness, outputs = tried(penalty)
+    known = examples.task.strata(truth), examples.groups[judged], trial.folds[judged]
+    return {"penalty": penalty, "variety": held_out_variety(outputs, *known), **sharpness}
 
 
 def held_out_outputs(penalised: np.ndarray, ideal: np.ndarray, folds: np.ndarray) -> np.ndarray:
