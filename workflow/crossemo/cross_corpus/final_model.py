@@ -5,13 +5,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from crossemo.cross_corpus.directions import Direction, directions
-from crossemo.cross_corpus.fitting import Fitting
+from crossemo.cross_corpus.method_keys import Fitting
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.export import data_kind
 from crossemo.features.file_settings import FileSet
 from crossemo.features.settings import FeatureSet
 from crossemo.methods.learners.ridge import RidgeSettings
-from crossemo.recogniser.modes import ALONE, BATCH, SPEAKERS
+from crossemo.recogniser.usage import ALONE, BATCH, SPEAKERS
 from crossemo.scoring.systems import FULL_SHARE, POOLED, SINGLE, VOTE, WITHIN
 from crossemo.tasks import CLASSIFICATION
 

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from crossemo.cross_corpus.fitting import Fitting
 from crossemo.cross_corpus.lessons import Lesson, Variant
+from crossemo.cross_corpus.method_keys import Fitting
 from crossemo.cross_corpus.settings import CrossCorpusSettings
 from crossemo.cross_corpus.splits import folds_of
 from crossemo.cross_corpus.training import Source, Training

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from crossemo.audio.conditions import MOST_CONDITIONS, Condition, as_listed
 from crossemo.corpora.emotions import category
-from crossemo.cross_corpus.fitting import Fitting, among, one_of
+from crossemo.cross_corpus.method_keys import Fitting, among, one_of
 from crossemo.cross_corpus.presets import FOR_CLASSES_ONLY, PRESETS
 from crossemo.dimensions import EMOTION
 from crossemo.errors import unknown

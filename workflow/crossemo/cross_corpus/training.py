@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from crossemo.cross_corpus.categories import CATEGORIES, by_category
-from crossemo.cross_corpus.fitting import Fitting
+from crossemo.cross_corpus.method_keys import Fitting
 from crossemo.cross_corpus.splits import Split, column_key
 from crossemo.dimensions import CLASSES, EMOTION
 from crossemo.errors import InputError

@@ -10,7 +10,7 @@ from crossemo.errors import InputError
 from crossemo.export import data_kind, write_rows
 from crossemo.recogniser.labelling import Prediction, mode_of, predict
 from crossemo.recogniser.model import Model, load_model
-from crossemo.recogniser.modes import DESCRIPTIONS
+from crossemo.recogniser.usage import DESCRIPTIONS
 from crossemo.tasks import task_of
 from crossemo.tasks.classes import probability_column
 

@@ -18,8 +18,8 @@ from crossemo.errors import InputError
 from crossemo.recogniser.extraction import Extracted, Listening, Piece, extract_files
 from crossemo.recogniser.inputs import Place, Sound, named_paths, speaker_of
 from crossemo.recogniser.model import Model, load_model
-from crossemo.recogniser.modes import ALONE, BATCH, DESCRIPTIONS, SPEAKERS
 from crossemo.recogniser.novelty import novelty
+from crossemo.recogniser.usage import ALONE, BATCH, DESCRIPTIONS, SPEAKERS
 from crossemo.tasks.classes import probability_column
 from crossemo.tasks.ratings import PREDICTION
 from crossemo.tasks.task import Answers

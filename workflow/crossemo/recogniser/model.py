@@ -17,7 +17,7 @@ from crossemo.provenance import digest
 from crossemo.recogniser.batch import Batch
 from crossemo.recogniser.calibration import calibrated
 from crossemo.recogniser.heads import ARRAYS, Head, read_head, write_heads
-from crossemo.recogniser.modes import ALONE, SPEAKERS
+from crossemo.recogniser.usage import ALONE, SPEAKERS
 from crossemo.recogniser.variety import MOST_CLIPS, USUAL, spanning, standard_variety
 from crossemo.statistics.moments import Moments
 from crossemo.tasks import Goal, task_of

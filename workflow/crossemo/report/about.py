@@ -6,7 +6,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, Any
 
 from crossemo.corpora.settings import CorpusSettings
-from crossemo.cross_corpus.fitting import Fitting
+from crossemo.cross_corpus.method_keys import Fitting
 from crossemo.cross_corpus.settings import GO_WITH_PREDICTIONS
 from crossemo.features.file_settings import FileSet
 from crossemo.settings import Settings

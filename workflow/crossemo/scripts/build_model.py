@@ -12,7 +12,7 @@ from crossemo.planning.study import Experiment, Study
 from crossemo.recogniser.card import calibration_of, on_unseen, scores_of, training_of
 from crossemo.recogniser.heads import Head
 from crossemo.recogniser.model import Model, Voters, save_model
-from crossemo.recogniser.modes import ALONE, BATCH, SPEAKERS
+from crossemo.recogniser.usage import ALONE, BATCH, SPEAKERS
 from crossemo.scripts import merge_features, predict_corpus, score_pairs, train_model
 from crossemo.storage import read_matrix, read_settings
 
