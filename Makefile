@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint envs/requirements.t
 PYTEST := $(BIN)/python -m pytest
 
 .PHONY: demo install embeddings test test-embeddings test-slurm test-install test-browser \
-	test-latex lint benchmark pins schema
+	test-latex test-manual lint benchmark ready pins schema
 
 demo: install
 	$(BIN)/python -m snakemake
@@ -24,6 +24,10 @@ test-embeddings: .venv/installed-dev .venv/installed-embeddings
 test-slurm: .venv/installed-dev .venv/installed-embeddings
 	tests/slurm/cluster.sh run $(PYTEST) tests/slurm
 	tests/slurm/cluster.sh accounting $(PYTEST) tests/slurm -k noticed
+
+# Needs root on Debian, the model hub, and pdflatex on PATH.
+test-manual: .venv/installed-dev .venv/installed-embeddings
+	tests/slurm/cluster.sh run $(PYTEST) tests/manual
 
 # Needs the package indexes, and micromamba for the conda route.
 test-install: .venv/installed-dev
@@ -48,6 +52,11 @@ lint: .venv/installed-dev
 CORPORA ?= data
 benchmark: .venv/installed-dev .venv/installed-embeddings
 	$(BIN)/python tests/benchmarks/run_all.py "$(CORPORA)"
+
+# The models that ship in the package, from the twelve corpora under data/.
+ready: embeddings
+	$(BIN)/python -m snakemake models --configfile config/ready.yaml --config results=resources/ready
+	$(BIN)/python envs/bundle_ready.py resources/ready/models/ready data/coraa
 
 schema: install
 	$(BIN)/python workflow/schemas/generate.py

@@ -76,8 +76,8 @@ def _add_predict(commands: Any) -> None:
     predict = commands.add_parser(
         "predict",
         help="label recordings with a trained model",
-        description="Label recordings, and print CSV: file, label, score, start, end, each class's"
-        " probability, flag, error. A recording over 30 s gets a row for each stretch of speech.",
+        description="Label recordings, and print CSV: file, label, score, flag, error, start, end,"
+        " each class's probability. A recording over 30 s gets a row for each stretch of speech.",
         epilog="The exit status is 1 if any file got an error in place of a label.",
     )
     predict.add_argument(

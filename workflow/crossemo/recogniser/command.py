@@ -55,8 +55,8 @@ def _print(answers: list[Prediction], classes: tuple[str, ...]) -> None:
 
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
-    columns = ["file", "label", "score", "start", "end", *map(probability_column, classes)]
-    write_rows(sys.stdout, map(row, answers), [*columns, "flag", "error"])
+    columns = ["file", "label", "score", "flag", "error", "start", "end"]
+    write_rows(sys.stdout, map(row, answers), [*columns, *map(probability_column, classes)])
     sys.stdout.flush()
 
 

@@ -1,0 +1,32 @@
+"""Copies the models of config/ready.yaml into the package, with their scores on CORAA.
+
+python envs/bundle_ready.py MODELS CORAA
+"""
+
+import json
+import shutil
+import sys
+from pathlib import Path
+
+import numpy as np
+
+from crossemo.corpora.emotions import DEFAULT_MAPPING
+from crossemo.recogniser.extraction import Listening, extract_files
+from crossemo.recogniser.model import CARD, READY, load_model
+from crossemo.recogniser.usage import ALONE
+
+if __name__ == "__main__":
+    models, coraa = map(Path, sys.argv[1:])
+    neutral = sorted(map(str, coraa.rglob("*_neutral.wav")))
+    features = load_model(models / "emotion").card["features"]
+    parts = extract_files(features, neutral, Listening(assume_speech=True), None)
+    values = np.concatenate([part.values for part in parts])
+    for dimension, label in (DEFAULT_MAPPING["neutral"] | {"emotion": "neutral"}).items():
+        shutil.rmtree(READY / dimension, ignore_errors=True)
+        hidden = shutil.ignore_patterns(".*")
+        folder = shutil.copytree(models / dimension, READY / dimension, ignore=hidden)
+        right = np.mean(load_model(folder).answers(ALONE, values, None)["label"] == label)
+        card = json.loads((folder / CARD).read_bytes())
+        card["spontaneous_neutral_right"] = {"coraa": round(100 * float(right), 1)}
+        text = json.dumps(card, indent=2, ensure_ascii=False)
+        (folder / CARD).write_text(text + "\n", encoding="utf-8")

@@ -1,0 +1,51 @@
+"""The models that ship in the package."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+import crossemo
+from crossemo.corpora.emotions import DEFAULT_MAPPING
+from crossemo.errors import InputError
+from crossemo.features.settings import BUILT_IN
+from crossemo.provenance import PROJECT
+from crossemo.recogniser.model import READY, load_model
+
+CONFIG = yaml.safe_load((PROJECT / "config/ready.yaml").read_text())["experiments"]["ready"]
+
+
+def test_they_are_small():
+    assert sum(file.stat().st_size for file in READY.glob("*/*")) < 2_000_000
+
+
+@pytest.mark.parametrize("dimension", CONFIG["dimensions"])
+def test_a_card_credits_its_corpora_and_has_the_scores_on_the_others(dimension):
+    card = load_model(Path("ready", dimension)).card
+    assert (card["dimension"], card["data"]) == (dimension, "real")
+    assert sorted(card["corpora"]) == CONFIG["train"]
+    assert all(one["citation"] and "NC" not in one["licence"] for one in card["corpora"].values())
+    assert all(sorted(one["ua_by_corpus"]) == CONFIG["test"] for one in card["modes"].values())
+    assert list(card["spontaneous_neutral_right"]) == ["coraa"]
+
+
+def test_an_unknown_one_gets_the_choices():
+    with pytest.raises(InputError, match="ready/valence"):
+        crossemo.predict("ready/valance", "any.wav")
+
+
+@pytest.mark.embeddings
+@pytest.mark.parametrize("dimension", ["arousal", "valence"])
+def test_they_beat_chance_on_real_speech_that_they_never_met(shared, dimension):
+    pytest.importorskip("torch", reason="the `embeddings` extra is not installed")
+    card = load_model(Path("ready", dimension)).card
+    assert card["features"]["definition"] == BUILT_IN["w2v-bert-2.0"].portable()
+    emotions = {
+        file: emotion
+        for emotion in ("anger", "happiness", "neutral", "sadness")
+        for file in sorted(shared.glob(f"corpora/nemo/**/*_{emotion}_*.wav"))[:8]
+    }
+    answers = crossemo.predict(f"ready/{dimension}", list(emotions))
+    truth = [DEFAULT_MAPPING[emotion][dimension] for emotion in emotions.values()]
+    assert np.mean([one.label == true for one, true in zip(answers, truth, strict=True)]) > 0.7
