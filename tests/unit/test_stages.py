@@ -62,6 +62,15 @@ def test_progress_is_by_audio_and_the_time_left_follows_the_pace(plan, clock, ca
     assert course.times in [f"15 min 0 s so far, about {n} min left" for n in (18, 19)]
 
 
+def test_a_job_whose_clips_were_cached_does_not_set_the_pace(plan, clock):
+    course = stages.Course(plan)
+    course.expect(["long", "short"])
+    course.start(course.tasks["long"])
+    clock.seconds += 1
+    course.end(course.tasks["long"], failed=False)
+    assert course.times == "1 s so far, about 2 min left"
+
+
 def test_a_run_of_a_week_writes_few_lines_to_a_file(plan, clock, capsys):
     course, screen = stages.Course(plan), screens.Lines()
     course.expect(["long"])

@@ -22,6 +22,8 @@ LISTENING = ("inspect_audio", "extract_features", "extract_on_gpu")
 START_SECONDS = 0.3
 # So much work is taken to go as estimated, which steadies the first guesses of the time left.
 PRIOR_SECONDS = 5
+# No machine does a job in this share of its estimate.
+CACHED = 0.02
 
 
 @dataclass
@@ -39,6 +41,11 @@ class Task:
     @property
     def is_running(self) -> bool:
         return self.started is not None and self.ended is None
+
+    @property
+    def was_cached(self) -> bool:
+        """It ended so soon that the cache had its clips, which says nothing about the pace."""
+        return self.rule in LISTENING and self.done == 1 and self.spent < CACHED * self.seconds
 
     @property
     def spent(self) -> float:
@@ -71,8 +78,9 @@ class Stage:
     @property
     def work_left(self) -> float:
         """In seconds of one core, at the pace that its jobs have shown."""
-        done, spent = sum(t.done * t.seconds for t in self.tasks), sum(t.spent for t in self.tasks)
-        left = sum(task.seconds for task in self.tasks) - done
+        paced = [task for task in self.tasks if not task.was_cached]
+        done, spent = sum(t.done * t.seconds for t in paced), sum(t.spent for t in paced)
+        left = sum(task.seconds for task in paced) - done
         return left * (spent + PRIOR_SECONDS) / (done + PRIOR_SECONDS)
 
     @property
