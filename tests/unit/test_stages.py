@@ -69,6 +69,9 @@ def test_a_job_whose_clips_were_cached_does_not_set_the_pace(plan, clock):
     clock.seconds += 1
     course.end(course.tasks["long"], failed=False)
     assert course.times == "1 s so far, about 2 min left"
+    course.start(course.tasks["short"])
+    clock.seconds += 40
+    assert course.times == "41 s so far, about 1 min left"
 
 
 def test_a_run_of_a_week_writes_few_lines_to_a_file(plan, clock, capsys):

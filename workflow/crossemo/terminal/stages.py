@@ -43,6 +43,11 @@ class Task:
         return self.started is not None and self.ended is None
 
     @property
+    def work_done(self) -> float:
+        """In estimated seconds. A job that has not said how far it is goes as estimated."""
+        return self.done * self.seconds or min(self.spent, self.seconds / 2)
+
+    @property
     def was_cached(self) -> bool:
         """It ended so soon that the cache had its clips, which says nothing about the pace."""
         return self.rule in LISTENING and self.done == 1 and self.spent < CACHED * self.seconds
@@ -79,7 +84,7 @@ class Stage:
     def work_left(self) -> float:
         """In seconds of one core, at the pace that its jobs have shown."""
         paced = [task for task in self.tasks if not task.was_cached]
-        done, spent = sum(t.done * t.seconds for t in paced), sum(t.spent for t in paced)
+        done, spent = sum(task.work_done for task in paced), sum(task.spent for task in paced)
         left = sum(task.seconds for task in paced) - done
         return left * (spent + PRIOR_SECONDS) / (done + PRIOR_SECONDS)
 
