@@ -7,7 +7,13 @@ from scipy.stats import spearmanr
 
 from crossemo.errors import InputError
 from crossemo.seeds import generator
-from crossemo.statistics.effects import discoveries, effects_of, p_of_both_signs, p_of_one_sign
+from crossemo.statistics.effects import (
+    Effects,
+    discoveries,
+    effects_of,
+    p_of_both_signs,
+    p_of_one_sign,
+)
 from generated_results import text_of
 from planted import DIRECTIONS, FEATURES, planted, planted_study, write_planted
 
@@ -60,6 +66,14 @@ def test_an_effect_is_spearmans_rho_with_an_interval_where_there_are_five_speake
         assert row.spearman == pytest.approx(rho, abs=1e-4)
         assert (row.spearman_low < rho < row.spearman_high) == (row.corpus != "d")
     assert list(rows.corpus) == list("abcd")
+
+
+def test_one_noisy_corpus_of_eight_does_not_hide_an_effect_but_half_of_them_do():
+    def p_with(noisy):
+        errors = [1.0] * noisy + [0.02] * (8 - noisy)
+        return p_of_one_sign([Effects(np.array([0.3]), np.array([one]), 9) for one in errors])
+
+    assert p_with(1) < 0.001 and p_with(4) > 0.5
 
 
 def test_speakers_own_habits_are_not_taken_for_an_effect():

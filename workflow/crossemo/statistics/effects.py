@@ -11,6 +11,8 @@ from crossemo.statistics.agreement import HIGHEST_CORRELATION
 from crossemo.statistics.jackknife import FEWEST_GROUPS, LEVEL, degrees_of_freedom
 
 BLOCK_COLUMNS = 256
+# Were a clear effect needed in all corpora, one with few speakers would hide every feature.
+CLEAR_SHARE = 0.75
 
 
 class Effects(NamedTuple):
@@ -54,10 +56,16 @@ def effects_of(
 
 
 def p_of_one_sign(corpora: Sequence[Effects]) -> np.ndarray:
-    """The weakest corpus decides. One without an interval counts by its sign alone."""
+    """Every corpus must show the sign, and most must do so clearly (a partial conjunction test).
+
+    One without an interval counts by its sign alone.
+    """
     rho, above = (np.array([getattr(one, name) for one in corpora]) for name in ("rho", "p_above"))
-    weakest = np.fmin(np.fmax.reduce(above), np.fmax.reduce(1 - above))
-    return np.where((rho > 0).all(axis=0) | (rho < 0).all(axis=0), (2 * weakest).clip(max=1), 1)
+    ranked = np.sort(np.where(rho[0] > 0, above, 1 - above), axis=0)
+    tested = np.count_nonzero(~np.isnan(above), axis=0)
+    clear = np.ceil(CLEAR_SHARE * tested).astype(int)
+    p = 2 * (tested - clear + 1) * ranked[clear - 1, np.arange(len(clear))]
+    return np.where((rho > 0).all(axis=0) | (rho < 0).all(axis=0), p.clip(max=1), 1)
 
 
 def p_of_both_signs(corpora: Sequence[Effects]) -> np.ndarray:

@@ -126,7 +126,8 @@ DESCRIPTORS = Table(
     views={
         "descriptors": View(
             "The leading features that keep their sign, and that flip",
-            "The lowest and highest of the corpora's rank correlations with the label. Verdicts"
+            "The lowest and highest of the corpora's rank correlations with the label. A kept sign"
+            " shows in every corpus, and clearly in three quarters of them. Verdicts"
             f" keep the false discovery rate under 5 %. {INTERVALS}",
             keys="verdict descriptor",
             values="lowest lowest_in highest highest_in above_zero below_zero",

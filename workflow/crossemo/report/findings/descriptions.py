@@ -25,9 +25,9 @@ def carried_over(outcome: Outcome) -> Iterator[str]:
             continue
         same, flips = (where(rows, verdict=one) for one in (SAME_SIGN, FLIPS))
         yield (
-            f"{subject}, a clear effect of one sign in every corpus is found for {len(same):,} of"
-            f" {len(rows):,} features{_leader(same)}, and a clear change of sign for"
-            f" {len(flips):,}{_leader(flips)}."
+            f"{subject}, one sign in every corpus, and clearly so in most, is found for"
+            f" {len(same):,} of {len(rows):,} features{_leader(same)}, and a clear change of sign"
+            f" for {len(flips):,}{_leader(flips)}."
         )
 
 
