@@ -29,7 +29,7 @@ READY = Path(__file__).parents[1] / "ready"
 # The normalisation and adaptation that suit a batch of any make-up.
 SAFE = ("training", "shares")
 # As a share of a typical unseen corpus's.
-LEAST_STANDARD_VARIETY = 0.94
+LEAST_STANDARD_VARIETY = 0.97
 CARD_KEYS = {"dimension", "classes", "features", "modes", "corpora", "data", "novelty_limit"}
 # These decide the answers, so an edit to them is refused.
 SEALED = ("dimension", "classes", "heads", "modes", "novelty_limit", "digests")
