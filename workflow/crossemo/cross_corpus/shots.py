@@ -37,7 +37,7 @@ def _lent(target: Source, drawn: np.ndarray, tested: np.ndarray) -> Source:
         for name, column in target.labels.items()
     }
     split = Split(drawn, np.zeros_like(drawn), tested)
-    return replace(target, labels=labels, split=split, selects=False)
+    return replace(target, labels=labels, split=split, is_lent=True)
 
 
 def _halves(target: Source, seed: int) -> list[tuple[np.ndarray, np.ndarray]]:

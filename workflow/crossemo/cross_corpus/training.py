@@ -37,8 +37,8 @@ class Source:
     split: Split
     # The matrix's columns that are read, if not all.
     columns: np.ndarray | None = None
-    # Whether a share under 100 % leaves some of its rows out.
-    selects: bool = True
+    # A few clips of the test corpus, as the last source. No share leaves any of them out.
+    is_lent: bool = False
 
     def recordings(self) -> Recordings:
         """Mapped anew each time, so that a pool holds one corpus's file in memory at once."""
@@ -103,7 +103,7 @@ class Training:
 
     @cached_property
     def _moments(self) -> Moments:
-        return Moments.pooled([source.moments for source in self.sources])
+        return Moments.pooled([source.moments for source in self.sources if not source.is_lent])
 
     def _targets(self, goal: Goal, source: Source) -> np.ndarray:
         """From here on, no step can see the label of a row that neither trains nor tunes."""
@@ -124,7 +124,7 @@ class Training:
     def _kept(self, goal: Goal, source: Source, targets: np.ndarray, percent: int) -> np.ndarray:
         """The rows of a corpus that the share keeps, class by class."""
         rows = np.flatnonzero(source.split.train & ~np.isnan(targets))
-        if percent == FULL_SHARE or not (source.selects and len(rows)):
+        if percent == FULL_SHARE or source.is_lent or not len(rows):
             return rows
         selector = self.fitting.methods["selector"]
         settings = self.fitting.settings_of(selector)
@@ -192,6 +192,7 @@ class Training:
             task=task,
             seed=self.seed,
             offsets_remain=not normalisation.uses_test_audio,
+            lent=len(sizes) - 1 if self.sources[-1].is_lent else None,
         )
 
 

@@ -36,6 +36,8 @@ class Examples:
     seed: int
     # Whether the corpora still differ in their means, as they do without any test audio.
     offsets_remain: bool = False
+    # The last corpus's number, where it is a few labelled clips of the test corpus itself.
+    lent: int | None = None
     # The protocol's own part for tuning. It is not trained on.
     dev: "Examples | None" = None
 

@@ -18,6 +18,8 @@ from crossemo.statistics.agreement import concordance
 
 # A class with a handful of items in one corpus must not weigh as much as a full one.
 PRIOR_ITEMS = 5
+# Nor must a few lent clips weigh as a whole corpus, or the fit learns their speakers.
+CORPUS_ITEMS = 200
 # The penalty is chosen on a sample of this size, so that its cost does not grow.
 TUNING_ITEMS = 2400
 # Past this, more items of the same corpora no longer make a smaller penalty safe.
@@ -48,7 +50,9 @@ def fit(examples: Examples, settings: RidgeSettings) -> Fitted:
         if len(penalties) > 1:
             remark = f"Its penalty was chosen among {', '.join(map(str, penalties))} {trial.how}."
     if examples.offsets_remain:
-        spread_corpora(examples.features, examples.corpora)
+        # Lent clips stay where the rest of the test corpus will be.
+        others = np.count_nonzero(examples.corpora != examples.lent)
+        spread_corpora(examples.features[:others], examples.corpora[:others])
     weights, ideal = item_weights(examples), _ideal_outputs(examples)
     vectors, bias = fit_ridge(examples.features, ideal, weights, chosen["penalty"])
     if not examples.has_classes:
@@ -66,6 +70,8 @@ def item_weights(examples: Examples) -> np.ndarray:
         classes = examples.targets[own] if examples.has_classes else np.zeros(own.sum(), int)
         weights[own] = 1 / (np.bincount(classes)[classes] + PRIOR_ITEMS)
         weights[own] /= weights[own].sum()
+        if corpus == examples.lent:
+            weights[own] *= min(1, own.sum() / CORPUS_ITEMS)
     return weights / weights.sum()
 
 
