@@ -3,7 +3,7 @@
 #
 #     snakemake --configfile config/emotale.yaml
 #
-# Without `path`, the corpus is downloaded from its makers. docs/fusion.md has the results.
+# Without `path`, the corpus is downloaded from its makers. docs/results.md has the results.
 
 corpora:
   english:

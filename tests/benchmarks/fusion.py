@@ -2,7 +2,7 @@
 
     python tests/benchmarks/fusion.py [--folds N] [--seconds S] [--folder DIR]
 
-The frames are generated. Crossemo runs all 30 folds. The plain script is timed on N folds of each
+Both sides use one seed, on generated frames. The plain script is timed on N folds of each
 corpus and scaled up; with `--folds 22`, nothing is scaled.
 """
 
@@ -29,7 +29,7 @@ FRAMES_PER_SECOND = 60
 SOUNDS, WIDTH = 60, 45
 CONFIG = {
     "corpora": {corpus: {"sheet": f"{corpus}.csv"} for corpus in CORPORA},
-    "experiments": {"paper": {"study": "fusion"}},
+    "experiments": {"paper": {"study": "fusion", "seeds": [0]}},
     "cache": "cache",
 }
 
