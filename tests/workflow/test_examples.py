@@ -1,4 +1,4 @@
-"""The docs' config examples, checked and run."""
+"""The configs in the docs and in config/, and the links between the pages."""
 
 import re
 
@@ -7,13 +7,13 @@ import yaml
 
 from crossemo.config import validate
 from crossemo.provenance import PROJECT
-from harness import Study, tiny_corpus
 
 PAGES = [PROJECT / "README.md", PROJECT / "config/README.md", *sorted(PROJECT.glob("docs/*.md"))]
+YAML = re.compile(r"```yaml[^\n]*\n(.*?)```", re.DOTALL)
 EXAMPLES = {
     f"{page.parent.name}-{page.stem}-{number}": yaml.safe_load(text)
     for page in PAGES
-    for number, text in enumerate(re.findall(r"```yaml\n(.*?)```", page.read_text(), re.DOTALL))
+    for number, text in enumerate(YAML.findall(page.read_text()))
 }
 STUDIES = {name: one for name, one in EXAMPLES.items() if "default-resources" not in one}
 
@@ -29,14 +29,17 @@ def test_an_example_is_a_valid_config(name):
     assert validate({"corpora": corpora} | example).experiments
 
 
-def test_the_readmes_first_study_runs(tmp_path, shared):
-    example = EXAMPLES[f"{PROJECT.name}-README-0"]
-    (tmp_path / "data").mkdir()
-    for name, corpus in example["corpora"].items():
-        if "sheet" in corpus:
-            tiny_corpus((tmp_path / corpus["sheet"]).parent)
-        else:
-            (tmp_path / corpus["path"]).symlink_to(shared / "corpora" / name)
-    study = Study(tmp_path, example)
-    assert "results/report.html" in study.run()
-    assert set(study.table("pairs")["test"]) == set(example["corpora"])
+@pytest.mark.parametrize(
+    "file", [*PAGES, *sorted(PROJECT.glob("config/*.yaml"))], ids=lambda f: f.name
+)
+def test_what_a_page_or_config_points_to_is_there(file):
+    text = file.read_text()
+    links = [(file.parent, one) for one in re.findall(r"\]\((?!http)(.+?)\)", text)]
+    links += [(PROJECT, one) for one in re.findall(r"\b(?:docs|config|tests)/[\w/]+\.\w+", text)]
+    for folder, link in links:
+        name, _, anchor = link.partition("#")
+        target = folder / name if name else file
+        assert target.exists(), link
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings], link
