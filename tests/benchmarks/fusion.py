@@ -41,7 +41,14 @@ def write_corpus(folder, corpus, random):
     for session in range(sessions):
         file, dyad = f"{corpus}{session:03}.wav", session // 2 % dyads
         soundfile.write(folder / file, random.uniform(-0.3, 0.3, 8_000), 16_000)
-        rows.append([file, f"{dyad}-{session % 2}", dyad, *random.uniform(1, 5, 2).round(2)])
+        rows.append(
+            [
+                file,
+                f"{corpus}{dyad}-{session % 2}",
+                f"{corpus}{dyad}",
+                *random.uniform(1, 5, 2).round(2),
+            ]
+        )
     with (folder / f"{corpus}.csv").open("w", newline="") as sheet:
         csv.writer(sheet).writerows([["file", "speaker", "group", "arousal", "valence"], *rows])
     return rows

@@ -17,31 +17,31 @@ from functools import partial
 from pathlib import Path
 
 from measure import measure, print_costs
+from pydantic import TypeAdapter
 
 from crossemo.audio.clips import Span
+from crossemo.features.extractor import Extractor
+from crossemo.features.settings import FeatureSet
 
 PREDICT = [sys.executable, "-c", "from crossemo.cli import main; main()", "predict"]
 FUNCTION = [
     sys.executable,
     "-c",
-    "import crossemo, sys; crossemo.predict(sys.argv[1], sys.argv[2:])",
+    "import crossemo, sys; crossemo.predict(sys.argv[1], sys.argv[2:], assume_speech=True)",
 ]
 
 
-def extract_share(extractor, settings, files):
-    from crossemo.features.extraction import extract_clips
-
-    return extract_clips(extractor, settings, {file: [Span(file)] for file in files}, "").values
+def extract_share(extractor, files):
+    extractor.extract({file: [Span(file)] for file in files})
 
 
 def extract_bare(job):
     """An equal share of the files to each core, and nothing else."""
-    extractor, settings, files = json.loads(Path(job).read_text())
+    definition, files = json.loads(Path(job).read_text())
+    extractor = Extractor.of(TypeAdapter(FeatureSet).validate_python(definition))
     cores = len(os.sched_getaffinity(0))
     with multiprocessing.Pool(cores) as pool:
-        pool.map(
-            partial(extract_share, extractor, settings), [files[n::cores] for n in range(cores)]
-        )
+        pool.map(partial(extract_share, extractor), [files[n::cores] for n in range(cores)])
         pool.close()
         pool.join()
 
@@ -61,16 +61,12 @@ def compare(model, job, files):
     bare = [sys.executable, __file__, "--bare", job]
     return {
         "bare extraction": measure(bare, env={"OMP_NUM_THREADS": "1"}),
-        "crossemo predict": measure([*PREDICT, model, *files]),
+        "crossemo predict": measure([*PREDICT, model, "--assume-speech", *files]),
         "crossemo.predict()": measure([*FUNCTION, model, *files]),
     }
 
 
 def main():
-    from pydantic import TypeAdapter
-
-    from crossemo.features.settings import FeatureSet
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpora", type=Path)
     parser.add_argument("--model", type=Path)
@@ -80,10 +76,9 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         model, job = arguments.model or train(Path(folder)), Path(folder, "job.json")
         features = json.loads((model / "model.json").read_bytes())["features"]
-        feature_set = TypeAdapter(FeatureSet).validate_python(features["definition"])
         for count in arguments.files:
             files = random.Random(0).sample(found, min(count, len(found)))
-            job.write_text(json.dumps([feature_set.extractor, feature_set.resolved(), files]))
+            job.write_text(json.dumps([features["definition"], files]))
             print_costs(f"{features['name']}, {len(files)} files", compare(model, job, files))
 
 

@@ -18,7 +18,7 @@ if __name__ == "__main__":
     if missing := [name for name in OPEN if not Path(corpora, name).is_dir()]:
         sys.exit(f"{corpora} lacks {', '.join(missing)}; run `make benchmark CORPORA=FOLDER`")
     on_speech = ["extraction", "study", "released", "reuse", "against_nkululeko"]
-    on_speech += ["encoder", "predict", "read_corpora"]
+    on_speech += ["encoder", "layer_sweep", "predict", "read_corpora"]
     benchmarks = [
         *([name, corpora] for name in on_speech),
         ["fusion"],
