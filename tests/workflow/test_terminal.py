@@ -62,7 +62,9 @@ def test_a_run_shows_stages_then_warnings_then_results_and_a_rerun_the_same(fini
     )
     [log] = re.findall(r"Snakemake's log: (.*)", printed)
     assert "rule train_model:" in (finished.folder / log).read_text()
-    assert "chatter" in next(finished.folder.glob("results/logs/train_model/*")).read_text()
+    # The ridge for files alone has logs here too.
+    logs = finished.folder.glob("results/logs/train_model/*")
+    assert any("chatter" in one.read_text() for one in logs)
 
 
 def test_a_dry_run_says_why_each_rule_would_run(study):
