@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import conv2d, glu
+from torch.nn.functional import glu
 from transformers.activations import ACT2FN
 
 from crossemo.errors import InputError
@@ -99,16 +99,20 @@ def _convolution_block(
 ) -> Callable[[Tensor, list[int]], Tensor]:
     first_norm, second_norm = Norm(stock.layer_norm, on), Norm(stock.depthwise_layer_norm, on)
     widen, mix = Dense.of(stock.pointwise_conv1, on), Dense.of(stock.pointwise_conv2, on)
-    kernels = stock.depthwise_conv.weight[:, :, None].to(on.device, on.dtype, copy=True)
-    width, reach, activate = len(kernels), kernels.shape[-1] - 1, ACT2FN[activation]
+    taps = stock.depthwise_conv.weight[:, 0].T.contiguous().to(on.device)
+    width, reach, activate = taps.shape[1], len(taps) - 1, ACT2FN[activation]
 
     def convolve(states: Tensor, lengths: list[int]) -> Tensor:
         gated = glu(widen(first_norm(states)))
         # The convolution looks back only, so zeros before each window keep the windows apart.
         gap = gated.new_zeros(reach, width)
         spaced = torch.cat([part for window in gated.split(lengths) for part in (gap, window)])
-        image = spaced[None, None].permute(0, 3, 1, 2)
-        smoothed = conv2d(image, kernels, groups=width)[0, :, 0].T
+        # Tap by tap, since oneDNN's depthwise convolution hangs on some lengths in bfloat16.
+        spaced, count = spaced.float(), len(spaced) - reach
+        smoothed = spaced[:count] * taps[0]
+        for shift in range(1, len(taps)):
+            smoothed.addcmul_(spaced[shift : shift + count], taps[shift])
+        smoothed = smoothed.to(gated.dtype)
         sizes = [size for length in lengths for size in (length, reach)][:-1]
         return mix(activate(second_norm(torch.cat(smoothed.split(sizes)[::2]))))
 
