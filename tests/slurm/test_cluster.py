@@ -73,7 +73,8 @@ def in_a_clone(study):
 
 
 def tables_of(study, *targets):
-    study.make(*targets)
+    """From a real run, whose jobs have one thread and so sum in the order of a cluster's."""
+    study.run(*targets)
     return study.table_bytes()
 
 
