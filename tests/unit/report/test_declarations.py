@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from crossemo.core.export import write_csv
-from crossemo.pipeline.planning.stages import cross_corpus
+from crossemo.pipeline.planning.stages import pair_scores
 from crossemo.report import findings
 from crossemo.report.layout import lay_out
 from crossemo.report.reading import read_table
@@ -33,7 +33,7 @@ def test_a_new_table_and_question_need_no_template(tmp_path, monkeypatch):
         "How many?", "counts", lambda outcome: [f"{outcome.rows('counts')['count'].sum()} in all."]
     )
     monkeypatch.setitem(TABLES, table.name, table)
-    monkeypatch.setattr(cross_corpus, "SCORE_TABLES", [*SCORE_TABLES, table])
+    monkeypatch.setattr(pair_scores, "SCORE_TABLES", [*SCORE_TABLES, table])
     monkeypatch.setattr(findings, "QUESTIONS", [*findings.QUESTIONS, question])
     page = write_without_figures(planted_study(tmp_path, "ab", one={}))
     assert "How many? 576 in all." in text_of(page, "findings")

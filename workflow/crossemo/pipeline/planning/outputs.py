@@ -7,7 +7,17 @@ from itertools import product
 from crossemo.pipeline.planning.graph import check_size
 from crossemo.pipeline.planning.jobs import Job
 from crossemo.pipeline.planning.plan import Plan, Public
-from crossemo.pipeline.planning.stages import audit, corpora, cross_corpus, features, fusion, report
+from crossemo.pipeline.planning.stages import (
+    audit,
+    corpora,
+    cross_corpus,
+    experiment_inputs,
+    features,
+    final_model,
+    fusion,
+    pair_scores,
+    report,
+)
 from crossemo.pipeline.planning.study import Experiment, Study
 from crossemo.report.files import AUDIT_SUMMARY, LATEX, WRITTEN, checksums_path
 from crossemo.report.tables import AUDIT_TABLES, CORPUS_TABLES, FUSION_TABLES
@@ -107,7 +117,7 @@ class Outputs:
             path += f"/{system.variant.file}.parquet" if system.variant else ".parquet"
             self._add(path, job, "predictions.parquet", "predictions", checks=checks)
             if system.variant and system.variant.condition and system.features:
-                degraded = cross_corpus.matrix(study, system, direction.test)
+                degraded = experiment_inputs.matrix(study, system, direction.test)
                 self._add_work("features", [degraded], "matrix.arrow")
 
     def _add_fusion(self, experiment: Experiment) -> None:
@@ -130,12 +140,12 @@ class Outputs:
                 made[table.name] = job
 
         add("corpus_tables", CORPUS_TABLES, report.describe_corpora(study))
-        scores = cross_corpus.score_pairs(study) if study.cross_corpus else None
+        scores = pair_scores.score_pairs(study) if study.cross_corpus else None
         findings = audit.examine_corpora(study, scores, is_final=True)
         add("audit", AUDIT_TABLES, findings, "findings")
         self._add_part("audit", AUDIT_SUMMARY, findings, f"findings/{AUDIT_SUMMARY}")
         if scores:
-            add("scores", cross_corpus.wanted_tables(study), scores)
+            add("scores", pair_scores.wanted_tables(study), scores)
         if study.fusion:
             add("fusion", FUSION_TABLES, fused := fusion.score_fusion(study))
             for path in (
@@ -147,7 +157,7 @@ class Outputs:
             settings = experiment.settings
             for dimension in () if settings.predictions else settings.dimensions:
                 with study.planning(name):
-                    job = cross_corpus.build_model(study, experiment)
+                    job = final_model.build_model(study, experiment)
                     self._add(f"models/{name}/{dimension}", job, f"models/{dimension}", "models")
         return made
 

@@ -9,7 +9,8 @@ from crossemo.pipeline.planning.about import about_study
 from crossemo.pipeline.planning.jobs import Job, Needs
 from crossemo.pipeline.planning.stages.audit import checks
 from crossemo.pipeline.planning.stages.corpora import inspect_audio, list_labels, read_corpus
-from crossemo.pipeline.planning.stages.cross_corpus import build_model, score_pairs
+from crossemo.pipeline.planning.stages.final_model import build_model
+from crossemo.pipeline.planning.stages.pair_scores import score_pairs
 from crossemo.pipeline.planning.study import Experiment, Study
 from crossemo.report.figures import FIGURES, FORMATS, LABELS, drawn_for
 from crossemo.report.tables.paper import PUBLISHED
