@@ -12,7 +12,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from crossemo.core.wording import printable
 from crossemo.data.audio.files import probe
-from crossemo.inference.labelling import Prediction
+from crossemo.inference.prediction import Prediction
 
 EAF_SCHEMA = {
     "xmlns:xsi": "http://www.w3.org/2001/XMLSchema-instance",

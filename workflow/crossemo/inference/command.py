@@ -23,7 +23,8 @@ from crossemo.evaluation.tasks.classes import probability_column
 from crossemo.inference.annotations import FORMATS, tiers_of
 from crossemo.inference.destinations import check_destination, refuse_foreign, writing
 from crossemo.inference.inputs import files_at
-from crossemo.inference.labelling import Prediction, predict
+from crossemo.inference.labelling import predict
+from crossemo.inference.prediction import Prediction
 from crossemo.models.recogniser.final import Recogniser
 from crossemo.models.recogniser.members import load_members
 from crossemo.models.recogniser.usage import ALONE, DESCRIPTIONS

@@ -1,11 +1,8 @@
 """Labels new recordings with a final model."""
 
-import logging
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,18 +10,20 @@ from typing import Any
 import numpy as np
 from tqdm import tqdm
 
-from crossemo.core.digests import file_digest
 from crossemo.core.export import data_kind
-from crossemo.data.audio.clips import Span
-from crossemo.data.audio.identity import KnownClips
 from crossemo.errors import InputError
-from crossemo.evaluation.tasks import Target, task_of
-from crossemo.evaluation.tasks.classes import probability_column
-from crossemo.evaluation.tasks.ratings import PREDICTION
 from crossemo.evaluation.tasks.task import Answers
-from crossemo.inference.destinations import check_destination, writing
+from crossemo.inference.adaptation import adapted_answers
+from crossemo.inference.destinations import check_destination
 from crossemo.inference.extraction import Extracted, dataset_of, extract_recordings
 from crossemo.inference.inputs import Place, Recording, Sound, Turn, recordings_of, with_turns
+from crossemo.inference.prediction import (
+    Prediction,
+    answer_at,
+    mean_prediction,
+    prediction_of,
+    save_embeddings,
+)
 from crossemo.inference.priors import priors_for
 from crossemo.inference.segments import Cutting, Segment
 from crossemo.models.calibration import with_priors
@@ -34,35 +33,8 @@ from crossemo.models.recogniser.members import load_members
 from crossemo.models.recogniser.novelty import novelty
 from crossemo.models.recogniser.usage import ALONE, BATCH, DESCRIPTIONS, SPEAKERS
 
-# Fewer say next to nothing about their own mean and deviation.
-LEAST_SEGMENTS_TO_ADAPT, LEAST_SEGMENTS_A_SPEAKER = 10, 5
 # Turns often overlap a little as one speaker takes over.
 MOST_OVERLAP = 0.25
-
-logger = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Prediction:
-    """The answer for a file, a turn or a stretch of speech. With an `error` it has no label."""
-
-    file: str
-    label: str | None = None
-    score: float | None = None
-    flag: str | None = None
-    error: str | None = None
-    # In seconds.
-    start: float | None = None
-    end: float | None = None
-    # By class.
-    probabilities: Mapping[str, float] = field(default_factory=dict, hash=False)
-    channel: str | None = None
-    speaker: str | None = None
-
-    @property
-    def lane(self) -> str:
-        """Who speaks, as far as that is known."""
-        return " ".join(filter(None, [self.speaker, self.channel]))
 
 
 def predict(
@@ -125,14 +97,14 @@ def predict(
         *others, last = members
         earlier = zip(*([row for _, made in label(m) for row in made] for m in others), strict=True)
         for part, made in label(last):
-            made = [_mean(last.voters.target, [row, *next(earlier, ())]) for row in made]
+            made = [mean_prediction(last.voters.target, [row, *next(earlier, ())]) for row in made]
             usable = [segment for segment in part.segments if not segment.fault]
             on_answers(made)
             answers += made
             if embeddings is not None and usable:
                 features += list(dataset_of(last, mode, usable).vectors)
     if embeddings is not None and features:
-        _save_embeddings(Path(embeddings), answers, np.array(features), part.feature_names)
+        save_embeddings(Path(embeddings), answers, np.array(features), part.feature_names)
     return answers
 
 
@@ -164,23 +136,7 @@ def _labelled(
     for part in parts if mode == ALONE else [_joined(list(parts))]:
         usable = [segment for segment in part.segments if not segment.fault]
         rows = _answers(model, mode, usable, tuned, priors, progress)
-        yield part, [_prediction(seg, {} if seg.fault else next(rows)) for seg in part.segments]
-
-
-def _mean(target: Target, members: Sequence[Prediction]) -> Prediction:
-    """Of an ensemble's answers for one segment. Any member's error or flag is the ensemble's."""
-    if failed := [member for member in members if member.error]:
-        return failed[0]
-    if len(members) == 1:
-        return members[0]
-    columns = [
-        {PREDICTION: np.array([member.score])}
-        | {probability_column(c): np.array([member.probabilities[c]]) for c in target.classes}
-        for member in members
-    ]
-    flag = next((member.flag for member in members if member.flag), None)
-    mean = _row(target.classes, task_of(target).mean(target, columns), 0)
-    return replace(members[0], flag=flag, **mean)
+        yield part, [prediction_of(seg, {} if seg.fault else next(rows)) for seg in part.segments]
 
 
 def _extracted(
@@ -204,49 +160,6 @@ def _joined(parts: list[Extracted]) -> Extracted:
     segments = [segment for part in parts for segment in part.segments]
     names = max((part.feature_names for part in parts), key=len)
     return Extracted(sum(part.recordings for part in parts), segments, names)
-
-
-def _by_content(segments: Sequence[Segment]) -> tuple[list[Segment], list[int]]:
-    """Each segment once, and the place among those of each one given.
-
-    As in the workflow, the files' contents decide the order, and their names do not.
-    """
-    paths = {segment.recording.path for segment in segments}
-    digests = KnownClips({p: [Span(p)] for p in paths}, {p: file_digest(p) for p in paths}).keys
-    keys = [
-        (digests[rec.path], start, end, channel, turn.speaker, rec.path)
-        for rec, turn, start, end, channel, *_ in segments
-    ]
-    distinct = dict(zip(keys, segments, strict=True))
-    places = {key: place for place, key in enumerate(sorted(distinct))}
-    return [distinct[key] for key in places], [places[key] for key in keys]
-
-
-def _adapted(model: Recogniser, mode: str, segments: Sequence[Segment], progress: bool) -> Answers:
-    batch, places = _by_content(segments)
-    if (count := len(batch)) < LEAST_SEGMENTS_TO_ADAPT:
-        raise InputError(
-            f"adapting needs {LEAST_SEGMENTS_TO_ADAPT} files or stretches with speech, not {count}"
-        )
-    if not model.tells_lopsided_batches:
-        logger.warning(
-            "crossemo: this model cannot tell reliably whether a batch spans the classes. If most"
-            " of these recordings have one class, do not adapt, or use a model of `preset: best`"
-        )
-    speakers = list(map(_speaker_id, batch))
-    enough = all(speakers) and count >= LEAST_SEGMENTS_A_SPEAKER * len(set(speakers))
-    mode = SPEAKERS if enough and SPEAKERS in model.card["modes"] else mode
-    if progress:
-        print(f"These answers are {DESCRIPTIONS[mode]}", file=sys.stderr)
-    items = dataset_of(model, mode, batch).replace(speakers=np.array(speakers))
-    answers = model.answers(mode, items, dataset_of(model, ALONE, batch))
-    return {name: column[places] for name, column in answers.items()}
-
-
-def _speaker_id(segment: Segment) -> str:
-    """A diariser's `SPEAKER_00`, like a left channel, is another person in each recording."""
-    recording, within = segment.recording, segment.turn.speaker or segment.channel
-    return f"{recording.speaker or recording.path}\t{within}" if within else recording.speaker
 
 
 def _tuned(
@@ -287,7 +200,7 @@ def _answers(
     if mode == ALONE:
         answers = tuned(items) if tuned else model.answers(ALONE, items)
     else:
-        answers = _adapted(model, mode, segments, progress)
+        answers = adapted_answers(model, mode, segments, progress)
     answers = with_priors(model.voters.target, answers, priors)
     far = novelty(items.vectors, model.voters.moments) > model.card["novelty_limit"]
     shortest, longest = model.usual_seconds
@@ -301,40 +214,4 @@ def _answers(
             "synthetic_model": model.card["data"] == data_kind(True),
         }
         flag = next((flag for flag, holds in flags.items() if holds), None)
-        yield _row(classes, answers, row) | {"flag": flag}
-
-
-def _row(classes: Sequence[str], answers: Answers, row: int) -> dict[str, Any]:
-    return {
-        "label": answers["label"][row] if classes else None,
-        "score": float(answers["score" if classes else PREDICTION][row]),
-        "probabilities": {c: float(answers[probability_column(c)][row]) for c in classes},
-    }
-
-
-def _prediction(segment: Segment, answer: Mapping[str, Any]) -> Prediction:
-    fault = segment.fault
-    return Prediction(
-        segment.recording.name,
-        error=f"{fault.finding}: {fault.detail}" if fault else None,
-        start=segment.start,
-        end=segment.end,
-        channel=segment.channel or None,
-        speaker=segment.turn.speaker or segment.recording.speaker or None,
-        **answer,
-    )
-
-
-def _save_embeddings(
-    path: Path, answers: list[Prediction], features: np.ndarray, names: list[str]
-) -> None:
-    """A row for each answer that has no error."""
-    from crossemo.core.storage import write_columns
-
-    rows = [vars(answer) for answer in answers if not answer.error]
-    columns = {key: [row[key] for row in rows] for key in ("start", "end", "channel", "speaker")}
-    files = [row["file"].encode(errors="replace").decode() for row in rows]
-    with writing(path) as partial:
-        write_columns(
-            partial, {"file": files} | columns | dict(zip(names, features.T, strict=True))
-        )
+        yield answer_at(classes, answers, row) | {"flag": flag}

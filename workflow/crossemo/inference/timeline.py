@@ -11,7 +11,7 @@ from matplotlib.axes import Axes
 from crossemo.core.wording import printable
 from crossemo.evaluation.tasks import Target
 from crossemo.inference.destinations import writing
-from crossemo.inference.labelling import Prediction
+from crossemo.inference.prediction import Prediction
 from crossemo.report.drawing.canvas import (
     COLOURS,
     INK,
