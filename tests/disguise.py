@@ -15,22 +15,26 @@ def predictions(study, experiment):
     return rows.set_index([key for key in KEYS if key in rows]).sort_index()
 
 
-def disguised(study, folder, corpus, speaker):
-    """The study from nothing, with the corpus's files renamed and one speaker's labels scrambled.
+def disguised(study, folder, corpus, speaker=None, labels=("arousal", "valence"), to="predictions"):
+    """The study from nothing, with all files renamed and the corpus's labels scrambled.
 
-    Returns it, and the old name of each file.
+    With `speaker`, only theirs are. Returns the study, and the old name of each file.
     """
-    other = study.copy(folder)
+    other, labels = study.copy(folder), list(labels)
     for made in ("results", "cache"):
         shutil.rmtree(folder / made)
-    sheet = pd.read_csv(folder / corpus / "labels.csv")
-    names = {f"z{900 - row}.wav": file for row, file in enumerate(sheet["file"])}
-    for new, old in names.items():
-        (folder / corpus / old).rename(folder / corpus / new)
-    rows, labels = sheet.index[sheet["speaker"] == speaker], ["arousal", "valence"]
-    sheet.loc[rows, labels] = sheet.loc[np.roll(rows, 1), labels].set_axis(rows)
-    sheet.assign(file=list(names)).to_csv(folder / corpus / "labels.csv", index=False)
-    other.make("predictions")
+    for file in folder.glob("*/labels.csv"):
+        sheet = pd.read_csv(file)
+        new_names = {f"z{900 - row}.wav": old for row, old in enumerate(sheet["file"])}
+        for new, old in new_names.items():
+            file.with_name(old).rename(file.with_name(new))
+        if file.parent.name == corpus:
+            rows = sheet.index[sheet["speaker"] == speaker] if speaker else sheet.index
+            sheet.loc[rows, labels] = sheet.loc[np.roll(rows, 1), labels].set_axis(rows)
+            names = new_names
+        sheet.assign(file=list(new_names)).to_csv(file, index=False)
+    # A user's methods are loaded once in a process.
+    (other.run if "CROSSEMO_METHODS" in other.env else other.make)(to)
     return other, names
 
 

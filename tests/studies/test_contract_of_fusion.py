@@ -1,11 +1,12 @@
 """The contract, for fusion on either kind of vector, and what it shares with the other study."""
 
-import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from disguise import disguised
 from harness import Study
 from planted import hummed_corpus
 
@@ -41,27 +42,16 @@ def study(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def disguised(study, tmp_path_factory):
-    """From nothing, with all files renamed and the labels of one speaker of `b` scrambled."""
-    other = study.copy(tmp_path_factory.mktemp("disguised") / "study")
-    shutil.rmtree(other.folder / "results")
-    other.config["experiments"] = EXPERIMENTS
-    other.names = {f"z{row * 37 % 48}.wav": f"{row}.wav" for row in range(48)}
-    for name in "ab":
-        sheet = pd.read_csv(other.folder / name / "labels.csv").assign(file=list(other.names))
-        for new, old in other.names.items():
-            (other.folder / name / old).rename(other.folder / name / new)
-        rows = sheet["speaker"] == "s0b"
-        sheet.loc[rows, ["valence", "PHQ8"]] = np.roll(sheet.loc[rows, ["valence", "PHQ8"]], 1, 0)
-        sheet.to_csv(other.folder / name / "labels.csv", index=False)
-    other.make("results/tables/fusion.csv")
-    return other
+def disguise(study, tmp_path_factory):
+    fused = replace(study, config=study.config | {"experiments": EXPERIMENTS})
+    folder = tmp_path_factory.mktemp("disguised") / "study"
+    return disguised(fused, folder, "b", "s0b", ["valence", "PHQ8"], "results/tables/fusion.csv")
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguised, name):
-    before = predictions(study, name)
-    after = predictions(disguised, name).rename(index=disguised.names).sort_index()
+def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguise, name):
+    (other, names), before = disguise, predictions(study, name)
+    after = predictions(other, name).rename(index=names).sort_index()
     unseen = before["fold"] == before.loc[("MP", "0.wav"), "fold"]
     pd.testing.assert_frame_equal(before[unseen], after[unseen], check_exact=True)
     # The other folds train on the scrambled labels, which shows that they were changed.

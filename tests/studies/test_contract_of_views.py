@@ -1,11 +1,10 @@
 """The contract, for a user's models on every view of a dataset and every kind of target."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
 
+from disguise import assert_same_predictions, disguised
 from harness import Study, with_methods
 from planted import hummed_corpus, planted_study
 
@@ -110,22 +109,9 @@ def study(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def disguised(study, tmp_path_factory):
-    """From nothing, with the test corpus's files renamed and its labels scrambled."""
-    other = study.copy(tmp_path_factory.mktemp("disguised") / "study")
-    shutil.rmtree(other.folder / "results")
-    sheet = pd.read_csv(other.folder / "b/labels.csv")
-    other.names = {f"z{100 - row}.wav": file for row, file in enumerate(sheet["file"])}
-    for new, old in other.names.items():
-        (other.folder / "b" / old).rename(other.folder / "b" / new)
-    scrambled = {
-        name: np.roll(sheet[name], 1) for name in ("arousal", "valence", "Sarcasm", "phq8")
-    }
-    sheet.assign(file=list(other.names), **scrambled).to_csv(
-        other.folder / "b/labels.csv", index=False
-    )
-    other.run("predictions")
-    return other
+def disguise(study, tmp_path_factory):
+    labels = ["arousal", "valence", "Sarcasm", "phq8"]
+    return disguised(study, tmp_path_factory.mktemp("disguised") / "study", "b", labels=labels)
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -136,9 +122,8 @@ def test_the_planted_signal_is_found(study, name):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguised, name):
-    after = predictions(disguised, name).rename(index=disguised.names).sort_index()
-    pd.testing.assert_frame_equal(predictions(study, name), after)
+def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguise, name):
+    assert_same_predictions(study, disguise, name)
 
 
 def test_soft_labels_and_augmented_copies_change_what_is_learnt(study):
