@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 import soundfile
 
+from crossemo import Results
 from crossemo.core.seeds import generator
 from crossemo.errors import InputError
 from crossemo.studies.cross_corpus.fits import Fits
@@ -70,6 +71,16 @@ def test_degraded_audio_reaches_no_training_and_no_other_table(degraded):
         )
     assert stored(study, "tried/a/b").equals(stored(study, "plain/a/b"))
     assert set(stored(study, "tried/a/b/conditions_telephone").condition) == {"telephone"}
+
+
+def test_a_notebook_gets_the_clean_predictions_and_the_degraded_ones_apart(degraded):
+    results = Results(degraded[0].folder / "results")
+    clean, varied = (results.predictions("tried", variants=given) for given in (False, True))
+    assert len(clean) == 96 and "condition" not in clean
+    assert varied.groupby("condition").size().to_dict() == {
+        "noise 60 dB from hum": 96,
+        "telephone": 96,
+    }
 
 
 def test_degraded_features_are_cached_by_condition_seed_and_the_noises_content(degraded, tmp_path):

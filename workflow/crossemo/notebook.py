@@ -45,11 +45,18 @@ class Results:
         return self.labels(corpus).merge(values, on=["corpus", "item"], suffixes=("", "_feature"))
 
     def predictions(
-        self, experiment: str | None = None, train: str | None = None, test: str | None = None
+        self,
+        experiment: str | None = None,
+        train: str | None = None,
+        test: str | None = None,
+        variants: bool = False,
     ) -> pd.DataFrame:
-        """The rows that are scored, each with its `prediction`, its `truth` and its labels."""
-        parts = []
-        for frame in self._frames("predictions", experiment=experiment, train=train, test=test):
+        """The rows that are scored, each with its `prediction`, its `truth` and its labels.
+
+        With `variants`, they are those of conditions, shots and layers instead.
+        """
+        wanted, parts = {"experiment": experiment, "train": train, "test": test}, []
+        for frame in self._frames("predictions", **wanted, **{"variant": None} if variants else {}):
             labels = self.labels(frame["test"].iloc[0]).drop(columns="corpus")
             classes_of = frame.attrs["classes"]
             frame = frame[~frame["heard"]].drop(columns="heard").merge(labels, on="item")
@@ -88,10 +95,13 @@ class Results:
         """The parts of each file's path lead its columns."""
         paths = [Path(name) for name in self._names if name.startswith(f"{folder}/")]
         found = {
-            path: dict(zip(wanted, path.with_suffix("").parts[1:], strict=True)) for path in paths
+            path: dict(zip(wanted, path.with_suffix("").parts[1:], strict=True))
+            for path in paths
+            if len(path.parts) == 1 + len(wanted)
         }
         if not found:
-            raise InputError(f"{self.folder} has no {folder} yet")
+            layout = "/".join([folder, *(f"{{{key}}}" for key in wanted)])
+            raise InputError(f"{self.folder} has no {layout}.parquet yet")
         for key, value in wanted.items():
             if value is not None and value not in (
                 known := {names[key] for names in found.values()}
