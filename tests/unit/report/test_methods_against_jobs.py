@@ -39,6 +39,11 @@ STUDIES = {
     "rated": {"task": "regression", "corpora": ["a"], "ridge": {"penalties": [0.001]}},
     "column": {"train": ["a", "b"], "test": ["c"], "selector": {"column": "fold"}, "percents": [50]}
     | {"normalisation": "speaker", "adaptation": "self_training", "soft_labels": True},
+    "neural": pytest.param(
+        {"preset": "best", "learner": "neural", "neural": {"frames": False, "epochs": 1}}
+        | {"train": ["a", "b"], "test": ["c"], "adaptation": "mmd"},
+        marks=pytest.mark.embeddings,
+    ),
 }
 
 

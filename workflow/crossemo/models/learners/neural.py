@@ -86,7 +86,7 @@ class Neural(Model):
         choice = f"The epoch and the network's share of the average were chosen {how}."
         if alignment or not held_out:
             choice = f"The last epoch was kept, and its share was {progress.shares[0]:g}."
-        self.remark = f"{self.design} {choice}"
+        self.remark = f"{self.design} {choice}\n{Ridge.sentence}\n{ridges[0].remark}"
 
     def predict(self, items: Dataset) -> np.ndarray:
         from crossemo.models.neural.network import explaining_memory, restore
