@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+from disguise import predictions
 from harness import Study, copy_project, install_wheel, tiny_encoder, tiny_study
+from planted import hummed_corpus
 
 SLURM = ("--profile", "slurm")
 # Only how long the driver waits differs from a user's run.
@@ -21,6 +23,13 @@ QUICK = (
     "--seconds-between-status-checks=1",
     "--latency-wait=1",
 )
+LINGERING = """
+import time
+def write(progress, *arguments, write=Progress.write):
+    write(progress, *arguments)
+    time.sleep(600 * (len(progress.curve) == 1))
+Progress.write = write
+"""
 
 
 def slurm(*command):
@@ -161,6 +170,27 @@ def test_a_job_killed_for_memory_succeeds_on_retry(tmp_path):
     assert second == pytest.approx(2 * first, abs=2)
     logs = tmp_path.glob(".snakemake/slurm_logs/rule_inspect_audio/**/*.log")
     assert any("exceeded memory limit" in log.read_text().lower() for log in logs)
+
+
+def test_a_fine_tuning_that_slurm_kills_goes_on_to_the_same_predictions(tmp_path):
+    corpora = {name: hummed_corpus(tmp_path / "local" / name) for name in "ab"}
+    tuned = {"features": str(tiny_encoder(tmp_path / "encoder")), "percents": [100]}
+    tuned |= {"train": ["a"], "test": ["b"], "learner": "finetune", "finetune": {"epochs": 2}}
+    local = Study(tmp_path / "local", {"corpora": corpora, "experiments": {"tuned": tuned}})
+    local.make("features")
+    study = in_a_clone(local.copy(tmp_path / "cluster"))
+    local.make("predictions")
+    # The job lingers after its first epoch, which a job that goes on does not have.
+    with (study.folder / "workflow/crossemo/models/neural/progress.py").open("a") as module:
+        module.write(LINGERING)
+    with driving(study, "predictions", *QUICK) as driver:
+        wait_until(lambda: any(study.folder.rglob("checkpoint.npz")))
+        slurm("scancel", "--signal=KILL", "--full", *queued())
+        assert driver.wait(300) == 0
+    assert predictions(study, "tuned")["score"].to_numpy() == pytest.approx(
+        predictions(local, "tuned")["score"].to_numpy(), abs=1e-4
+    )
+    assert not any(study.folder.rglob("checkpoint.npz"))
 
 
 def test_an_orphan_that_ends_after_the_corrected_run_changes_nothing(tmp_path, local_tables):

@@ -11,6 +11,7 @@ import pytest
 
 from crossemo.commands.cli import main
 from crossemo.errors import InputError
+from disguise import assert_same_predictions, disguised
 from harness import Study, plan_of
 from planted import hummed_corpus, planted_study
 from random_encoders import save
@@ -49,18 +50,8 @@ def study(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def disguised(study, tmp_path_factory):
-    """From nothing, with the test corpus's files renamed and a speaker's labels scrambled."""
-    other = study.copy(tmp_path_factory.mktemp("disguised") / "study")
-    shutil.rmtree(other.folder / "results")
-    sheet = pd.read_csv(other.folder / "b/labels.csv")
-    other.names = {f"z{100 - row}.wav": file for row, file in enumerate(sheet["file"])}
-    for new, old in other.names.items():
-        (other.folder / "b" / old).rename(other.folder / "b" / new)
-    sheet.loc[40:, ["arousal", "valence"]] = np.roll(sheet.loc[40:, ["arousal", "valence"]], 1, 0)
-    sheet.assign(file=list(other.names)).to_csv(other.folder / "b/labels.csv", index=False)
-    other.make("predictions")
-    return other
+def disguise(study, tmp_path_factory):
+    return disguised(study, tmp_path_factory.mktemp("disguised") / "study", "b", "s5")
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
@@ -71,14 +62,9 @@ def test_the_planted_signal_is_found(study, name):
 
 
 @pytest.mark.parametrize("name", EXPERIMENTS)
-def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguised, name):
-    before = predictions(study, name)
-    after = predictions(disguised, name).rename(index=disguised.names).sort_index()
-    # The other fold trains on the scrambled labels, which shows that they were changed.
-    assert before.equals(after) == (name != "folds")
-    if name == "folds":
-        unseen = before.index.get_level_values("item").str[:-4].astype(int) >= 24
-        pd.testing.assert_frame_equal(before[unseen], after[unseen])
+def test_neither_test_labels_nor_names_of_files_reach_a_prediction(study, disguise, name):
+    last_fold = [f"{n}.wav" for n in range(24, 48)]
+    assert_same_predictions(study, disguise, name, last_fold if name == "folds" else None)
 
 
 @pytest.mark.parametrize("name", ["tuned", "head"])
@@ -104,28 +90,6 @@ def test_the_report_shows_each_fits_learning_curve(study):
     assert curves.groupby("experiment").size().to_dict() == rows
     assert curves.query("experiment == 'head'")["training_loss"].diff().max() < 0
     assert (study.folder / "results/report.html").read_text().count("Loss by epoch") >= len(rows)
-
-
-def test_a_job_that_is_stopped_goes_on_from_its_checkpoint(study, tmp_path, monkeypatch):
-    from crossemo.models.neural.progress import Progress
-
-    other, epochs, write = study.copy(tmp_path / "study"), [], Progress.write
-    shutil.rmtree(other.folder / "results")
-    other.config["experiments"] = {"tuned": EXPERIMENTS["tuned"]}
-
-    def stopping(progress, *arguments):
-        write(progress, *arguments)
-        epochs.append(len(progress.curve))
-        if epochs == [1]:
-            raise TimeoutError
-
-    monkeypatch.setattr(Progress, "write", stopping)
-    with pytest.raises(TimeoutError):
-        other.make("predictions")
-    other.make("predictions")
-    assert epochs == [1, 2]
-    pd.testing.assert_frame_equal(predictions(other, "tuned"), predictions(study, "tuned"))
-    assert not list(other.folder.rglob("checkpoint.npz"))
 
 
 def test_only_fine_tuning_asks_for_a_gpu_and_it_asks_for_more_time(study):

@@ -49,7 +49,7 @@ def spoken(folder, layers=2):
 
     taps = {"layers": {"units": [1, 3], "states": [2]}, "pooling": ["mean", "deviation"]}
     encoder = EncoderSet(encoder=str(folder), precision="float32", **taps).resolved()
-    signals = {str(n): [sound(0.2 + n / 100, n)] for n in range(24)}
+    signals = {str(n): [sound(0.2 + n / 40, n)] for n in range(24)}
     raw = extract(encoder, signals.items()).values
     inputs = [frames(encoder, signal, [3 - layers]) for signal in signals.values()]
     views = {"frames": Lazy(item.copy for item in inputs)}
@@ -124,6 +124,19 @@ def test_fine_tuning_starts_as_the_ridge(encoders):
     (network := model.network(items)).start(items, model.ridge)
     outputs = network.outputs(network.prepared(items))
     np.testing.assert_allclose(outputs, model.ridge.predict(items), atol=1e-4)
+
+
+def test_fine_tuning_learns_from_crops_and_answers_from_whole_items(encoders):
+    items, _ = spoken(encoders["whisper"])
+    frames = np.concatenate(list(items.frames))
+    long = items.take(slice(1)).replace(views={"frames": Lazy([frames.copy])})
+    network, lengths = fitted(Finetune(FinetuneSettings(epochs=1)), items).network(items), []
+    network.top.register_forward_pre_hook(lambda _, given: lengths.append(len(given[0][0])))
+    for _ in range(5):
+        network.train()(long)
+    network.outputs(long)
+    *crops, whole = np.array(lengths) / len(frames)
+    assert whole == 1 and len(set(crops)) > 1 and 0.29 < min(crops) <= max(crops) <= 0.6
 
 
 @pytest.mark.parametrize("kind", ["head", "dann", "layers", "lora"])

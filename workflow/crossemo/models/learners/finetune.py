@@ -12,7 +12,7 @@ from crossemo.models.dataset import Dataset
 from crossemo.models.learners.neural import Neural
 from crossemo.models.model import Cost
 
-LEARNING_RATE, LORA_LEARNING_RATE = 2e-5, 2e-4
+LEARNING_RATE, LORA_LEARNING_RATE = 5e-5, 5e-4
 USUAL_RANK = 8
 
 
@@ -26,7 +26,7 @@ class FinetuneSettings(Settings):
     batch_size: int = Field(default=8, ge=2)
     """Items in a step."""
     learning_rate: float | None = Field(default=None, gt=0)
-    """AdamW's rate in the first epoch, if not 2e-5, or 2e-4 with `lora`. It falls linearly."""
+    """AdamW's rate in the first epoch, if not 5e-5, or 5e-4 with `lora`. It falls linearly."""
 
     @field_validator("lora", mode="before")
     @classmethod
@@ -41,8 +41,8 @@ class Finetune(Neural):
     name = "finetune"
     sentence = (
         "Starting from a ridge regression on its features, the encoder was fine-tuned by AdamW for"
-        " up to {epochs} epochs, with cross-entropy for classes and the CCC loss for ratings, and"
-        " averaged with that ridge."
+        " up to {epochs} epochs on random crops of the items, with cross-entropy for classes and"
+        " the CCC loss for ratings, and averaged with that ridge."
     )
     Settings = FinetuneSettings
     libraries = (*Neural.libraries, "peft")
@@ -78,8 +78,9 @@ class Finetune(Neural):
             )
         depth = max(feature_set.frame_layers())
         share = 1 - settings.frozen_layers(depth) / depth
-        # A step costs three forward passes. The frozen layers run once, as the point of departure.
-        passes = 1 + 3 * settings.epochs if fits else 2
+        # A step costs three forward passes over half of an item, and the held-out items one more.
+        # The frozen layers run once, as the point of departure.
+        passes = 1 + 2 * settings.epochs if fits else 2
         megabytes = (feature_set.training_mb if fits else feature_set.weights_mb * 3) * share
         return Cost(
             feature_set.memory_mb(0) + megabytes, passes * share * feature_set.cpu_seconds(seconds)

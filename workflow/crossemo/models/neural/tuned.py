@@ -20,6 +20,8 @@ from crossemo.models.neural.network import Network, batches_of, sample_of
 
 # The ridge's weights are small, so they learn more slowly than the layers.
 OUTPUT_RATE = 0.1
+# The range of an item's share that a training step sees, and half a second of frames.
+CROP_SHARES, LEAST_CROP_FRAMES = (0.3, 0.6), 25
 
 
 class Tuned(Network):
@@ -55,5 +57,14 @@ class Tuned(Network):
 
     def _pooled(self, items: Dataset, tuned: bool) -> Tensor:
         """The top layers have the last columns, and the others' are zero."""
-        pooled = self.top([self.tensor(frames[:, 0]) for frames in items.frames], tuned)
+        frames = map(_cropped, items.frames) if tuned and self.training else items.frames
+        pooled = self.top([self.tensor(item[:, 0]) for item in frames], tuned)
         return pad(pooled * self.scale, (self.feature_width - self.top.width, 0))
+
+
+def _cropped(frames: np.ndarray) -> np.ndarray:
+    """The ridge already fits the whole items, so those leave the layers little to learn."""
+    share = float(torch.empty(()).uniform_(*CROP_SHARES))
+    length = min(len(frames), max(LEAST_CROP_FRAMES, int(share * len(frames))))
+    start = int(torch.randint(len(frames) - length + 1, ()))
+    return frames[start : start + length]
