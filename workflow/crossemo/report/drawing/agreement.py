@@ -50,5 +50,6 @@ def _draw(axes: Axes, rows: Rows, x: str, y: str, limits: tuple[float, float]) -
     corpora = rows.groupby("test")
     for (_, points), style in zip(corpora, canvas.line_styles(corpora.groups), strict=True):
         points = points[points["answers"] >= FEWEST_ANSWERS]
-        axes.plot(points[x], points[y], clip_on=False, **style)
+        # A line without points would count as reaching the corner of the figure.
+        axes.plot(points[x], points[y], clip_on=False, in_layout=False, **style)
     axes.set(xlim=limits, ylim=limits)
