@@ -1,17 +1,20 @@
 # What does each method gain over the ridge, on corpora that it has not met? It is small enough for
-# one core: seeded samples, the smallest Whisper, and one transfer. docs/results.md has the table.
+# one core: seeded samples, the smallest Whisper, and few transfers. docs/results.md has the table.
 # data/esc10 holds the noises of ESC-10 (Piczak 2015).
 #
 #     snakemake tables --configfile config/methods.yaml
 
 corpora:
-  crema_d: {recipe: crema_d, path: data/crema_d, sample: 200}
-  emotale: {recipe: emotale, path: data/emotale, sample: 200}
-  nemo: {recipe: nemo, path: data/nemo, sample: 200}
-  ravdess: {recipe: ravdess, path: data/ravdess, sample: 200}
-  banglaser: {recipe: banglaser, path: data/banglaser, sample: 200}
-  emodb: {recipe: emodb, path: data/emodb, sample: 200}
-  javanese: {recipe: javanese, path: data/javanese, sample: 200}
+  crema_d: {recipe: crema_d, path: data/crema_d, sample: 400}
+  emotale: {recipe: emotale, path: data/emotale, sample: 400}
+  nemo: {recipe: nemo, path: data/nemo, sample: 400}
+  ravdess: {recipe: ravdess, path: data/ravdess, sample: 400}
+  banglaser: {recipe: banglaser, path: data/banglaser, sample: 400}
+  emodb: {recipe: emodb, path: data/emodb, sample: 400}
+  javanese: {recipe: javanese, path: data/javanese, sample: 400}
+
+  # A network needs more clips to show what it gains on new speakers of its own corpus.
+  crema_d_many: {recipe: crema_d, path: data/crema_d, sample: 4000}
 
   # Transcribing costs a second a clip, so the words get a smaller transfer, in English.
   ravdess_few: {recipe: ravdess, path: data/ravdess, sample: 100}
@@ -35,6 +38,7 @@ experiments:
 
   neural: &neural {<<: *ridge, learner: neural}
   finetune: {<<: *ridge, learner: finetune}
+  lora: {<<: *ridge, learner: finetune, finetune: {lora: 8}}
   soft_labels: {<<: *ridge, soft_labels: true}
   joined: {<<: *ridge, features: [whisper-tiny, egemaps]}
   ensemble: {ensemble: [neural, finetune, joined]}
@@ -47,6 +51,18 @@ experiments:
   coral: {<<: *ridge, adaptation: coral}
   mmd: {<<: *neural, adaptation: mmd}
   dann: {<<: *neural, adaptation: dann}
+
+  ridge_within: &within
+    features: whisper-tiny
+    learner: ridge
+    normalisation: training
+    corpora: [crema_d_many]
+    folds: 2
+    percents: [100]
+    dimensions: [arousal, valence, emotion]
+    classes: [anger, happiness, neutral, sadness]
+  neural_within: {<<: *within, learner: neural}
+  finetune_within: {<<: *within, learner: finetune}
 
   ridge_few: &few {<<: *ridge, train: [ravdess_few], test: [crema_d_few]}
   text: {<<: *few, features: spoken}
