@@ -24,6 +24,12 @@ experiments:
     preset: best
     test: [crema_d, emodb, nemo, ravdess]
     conditions: [{noise: [10, 0]}, {reverb: 0.6}, telephone, {codec: opus, kbps: 8}]
+  # data/noise/train holds folds 1 to 4 of ESC-10 (Piczak 2015), without its cries and sneezes.
+  augmented:
+    preset: best
+    test: [crema_d, emodb, nemo, ravdess]
+    conditions: [{noise: 10}]
+    augment: [{noise: 10, noise_spread: 10, noise_files: data/noise/train}]
   few: &few
     preset: best
     test: [crema_d, emodb, nemo, ravdess]

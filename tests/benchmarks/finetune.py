@@ -27,8 +27,8 @@ from crossemo.models.neural import training
 
 MODEL, RATE, EPOCHS, BATCH = "openai/whisper-tiny", 16_000, 3, 8
 TESTED = ("13", "14", "15", "16")
-# Its head starts from nothing, so it needs a higher rate than its default of 5e-5.
-TRAINER_RATE = 3e-4
+# Its head starts from nothing, so it needs more epochs, and a higher rate than its default of 5e-5.
+TRAINER_EPOCHS, TRAINER_RATE = 12, 3e-4
 
 
 def ours(signals, classes, speakers, is_test, folder):
@@ -109,7 +109,7 @@ def main(corpus):
         batch = signals[:BATCH], classes[:BATCH], np.zeros(BATCH, bool)
         results = {
             "crossemo": ours(signals, classes, speakers, is_test, Path(folder)),
-            "Trainer, 5 s": stock(signals, classes, is_test, folder, 5, EPOCHS),
+            "Trainer, 5 s": stock(signals, classes, is_test, folder, 5, TRAINER_EPOCHS),
             "Trainer, 30 s": stock(*batch, folder, 30, 1),
         }
     print("| | CPU s an epoch of 1,000 clips | CPU s in all | UA |\n|---|--:|--:|--:|")

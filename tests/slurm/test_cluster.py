@@ -27,7 +27,9 @@ LINGERING = """
 import time
 def write(progress, *arguments, write=Progress.write):
     write(progress, *arguments)
-    time.sleep(600 * (len(progress.curve) == 1))
+    if len(progress.curve) == 1:
+        open("lingering", "w").close()
+        time.sleep(600)
 Progress.write = write
 """
 
@@ -184,7 +186,7 @@ def test_a_fine_tuning_that_slurm_kills_goes_on_to_the_same_predictions(tmp_path
     with (study.folder / "workflow/crossemo/models/neural/progress.py").open("a") as module:
         module.write(LINGERING)
     with driving(study, "predictions", *QUICK) as driver:
-        wait_until(lambda: any(study.folder.rglob("checkpoint.npz")))
+        wait_until((study.folder / "lingering").exists)
         slurm("scancel", "--signal=KILL", "--full", *queued())
         assert driver.wait(300) == 0
     assert predictions(study, "tuned")["score"].to_numpy() == pytest.approx(
