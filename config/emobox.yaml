@@ -6,7 +6,7 @@
 #
 #     snakemake tables --configfile config/emobox.yaml
 
-# EmoBox lists a silent clip of AESDD and one of CREMA-D.
+# Of the CREMA-D clips that EmoBox lists, one is silent and one has another name in the corpus.
 unusable: leave_out
 
 corpora:
