@@ -21,6 +21,7 @@ from sklearn.metrics import balanced_accuracy_score
 from crossemo.evaluation.statistics.moments import Moments
 from crossemo.features import encoders
 from crossemo.features.encoder_settings import EncoderSet
+from crossemo.features.networks.hardware import hardware_for
 from crossemo.models.dataset import Dataset, Labels, Lazy
 from crossemo.models.learners.finetune import Finetune, FinetuneSettings
 from crossemo.models.neural import training
@@ -83,11 +84,15 @@ def stock(signals, classes, is_test, folder, seconds, epochs):
     mels = front([s / 2**15 for s in signals], sampling_rate=RATE, max_length=seconds * RATE)
     pairs = zip(mels.input_features, classes, strict=True)
     rows = np.array([{"input_features": mel, "labels": label} for mel, label in pairs])
+    hardware = hardware_for(EncoderSet(encoder=MODEL).resolved())
     arguments = transformers.TrainingArguments(
         folder,
         num_train_epochs=epochs,
         per_device_train_batch_size=BATCH,
         learning_rate=TRAINER_RATE,
+        # It gets the same precision as ours.
+        bf16=hardware.precision == "bfloat16",
+        use_cpu=hardware.device == "cpu",
         save_strategy="no",
         disable_tqdm=True,
     )
