@@ -11,6 +11,7 @@ experiments:
       learning_rate: 0.002}
     ridge:
       penalties: [0.0003, 0.001, 0.003]
+      nuisance: false
     svm: {c: 0.05}
     column: null
     normalisation: corpus

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from sklearn.linear_model import Ridge
 
+from crossemo.errors import InputError
 from crossemo.evaluation.tasks import CLASSIFICATION
 from crossemo.models.dataset import Dataset, Labels
-from crossemo.models.learners import svm
+from crossemo.models.learners import ridge, svm
 from crossemo.models.learners.ridge import fit_ridge, held_out_outputs, item_weights, tune_ridge
 
 
@@ -76,3 +77,38 @@ def test_tuning_avoids_a_penalty_that_overfits_and_one_that_learns_nothing():
     features += np.outer(positive, np.ones(190)).astype(np.float32) - 3
     validation = examples(features, positive * 1, np.arange(200) // 10).validation()
     assert tune_ridge(validation, [1e-6, 1e-2, 1e3])["penalty"] == 1e-2
+
+
+def fitted_ridge(features, targets, corpora, **settings):
+    model = ridge.Ridge(ridge.RidgeSettings(**settings))
+    data = examples(features.astype(np.float32), targets, corpora)
+    model.fit(data.replace(groups=np.arange(len(data)) % 7, keeps_offset=np.ones(len(data), bool)))
+    return model
+
+
+@pytest.mark.parametrize("labelled_corpora", [1, 2])
+def test_a_nuisance_corpus_teaches_what_to_ignore_and_not_its_class(labelled_corpora):
+    """Two features tell the class, but the second also varies widely in plain speech."""
+    random = np.random.default_rng(0)
+    classes = np.arange(400) % 2
+    acted = classes[:, None] - 0.5 + random.normal(0, 0.3, (400, 2))
+    plain = random.normal(0, [0.1, 5], (200, 2))
+    targets = np.r_[classes, np.zeros(200, int)]
+    corpora = np.r_[np.arange(400) * labelled_corpora // 400, np.full(200, labelled_corpora)]
+    alone = fitted_ridge(acted, classes, corpora[:400])
+    here, elsewhere = (
+        fitted_ridge(np.r_[acted, plain + offset], targets, corpora, nuisance=True)
+        for offset in (0, 9)
+    )
+    assert alone.weights[1, 1] > 0.7 * alone.weights[1, 0] > 0
+    assert abs(here.weights[1, 1]) < 0.05 * here.weights[1, 0]
+    np.testing.assert_allclose(elsewhere.weights, here.weights, atol=1e-3)
+    np.testing.assert_allclose(elsewhere.bias, 0, atol=0.03)
+    assert here.chosen == alone.chosen
+    assert "nuisance" in here.remark and "nuisance" not in alone.remark
+
+
+def test_nuisance_corpora_alone_are_refused():
+    classes = np.arange(20) // 10
+    with pytest.raises(InputError, match="needs a training corpus that has several classes"):
+        fitted_ridge(problem(20, 3)[0], classes, classes, nuisance=True)

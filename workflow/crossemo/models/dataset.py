@@ -128,9 +128,11 @@ class Dataset:
     def joined(self, other: Self) -> Self:
         return self._combined([self, other], np.concatenate)
 
-    def validation(self, most_items: int | None = None) -> Validation | None:
+    def validation(
+        self, most_items: int | None = None, without: Sequence[int] = ()
+    ) -> Validation | None:
         """Holds out the dev part, else each training corpus, else each fifth of the speakers."""
-        data = self._sample(most_items)
+        data = self._sample(most_items, without)
         if self.dev:
             dev = self.dev._sample(most_items)
             folds = np.repeat([NEVER_HELD_OUT, 0], [len(data), len(dev)])
@@ -146,11 +148,11 @@ class Dataset:
             raise InputError(f"the model reads `{name}`, so it must list {name!r} in its `views`")
         return self.views[name]
 
-    def _sample(self, most_items: int | None) -> Self:
-        """Equally many rows of each corpus."""
+    def _sample(self, most_items: int | None, without: Sequence[int] = ()) -> Self:
+        """Equally many rows of each corpus, but for those in `without`."""
         if most_items is None:
-            return self
-        corpora, random = np.unique(self.corpora), np.random.default_rng(self.seed)
+            return self.take(~np.isin(self.corpora, without)) if without else self
+        corpora, random = np.setdiff1d(self.corpora, without), np.random.default_rng(self.seed)
         each = most_items // len(corpora)
         drawn = [random.permutation(np.flatnonzero(self.corpora == c))[:each] for c in corpora]
         return self.take(np.concatenate(drawn))

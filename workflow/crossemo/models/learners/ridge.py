@@ -10,6 +10,7 @@ import scipy
 from pydantic import Field
 
 from crossemo.core.settings import Settings
+from crossemo.errors import InputError
 from crossemo.evaluation.statistics.agreement import concordance
 from crossemo.evaluation.tasks import CLASSIFICATION, REGRESSION
 from crossemo.models.dataset import NEVER_HELD_OUT, Dataset, Validation
@@ -28,6 +29,10 @@ UNTUNED_INVERSE_TEMPERATURE = 6.0
 CORPUS_SPREAD = 3
 TOLERANCE = 1e-4
 BLOCK_BYTES = 2**21
+NUISANCE = (
+    "A training corpus of one class served as nuisance variation: it was centred among the others"
+    " and given their mean target."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -37,6 +42,8 @@ class RidgeSettings(Settings):
         default=[3e-4, 1e-3, 3e-3], min_length=1
     )
     """The penalties to choose from, inside the training data."""
+    nuisance: bool = False
+    """A training corpus of one class, such as plain reading, only shows what to ignore."""
 
 
 class Ridge(Linear):
@@ -49,12 +56,16 @@ class Ridge(Linear):
         penalties = sorted(set(self.settings.penalties))
         chosen: dict[str, Any] = {"penalty": penalties[len(penalties) // 2]}
         self.remark = f"Its penalty was {chosen['penalty']:g}."
-        if validation := train.validation(TUNING_ITEMS):
+        nuisance = one_class_corpora(train) if self.settings.nuisance else []
+        if validation := train.validation(TUNING_ITEMS, without=nuisance):
             chosen = tune_ridge(validation, penalties, max(1, len(train) / TUNING_ITEMS))
             if len(penalties) > 1:
                 among = ", ".join(map(str, penalties))
                 self.remark = f"Its penalty was chosen among {among} {validation.how}."
         self.remark = "\n".join([self.remark, *_balancing(train)])
+        if nuisance:
+            train = as_nuisance(train, nuisance)
+            self.remark += f"\n{NUISANCE}"
         # Those that keep none come last, and stay where the rest of the test corpus will be.
         if apart := np.count_nonzero(train.keeps_offset):
             spread_corpora(train.vectors[:apart], train.corpora[:apart])
@@ -101,6 +112,27 @@ def item_weights(data: Dataset) -> np.ndarray:
         weights[rows] = 1 / (np.bincount(classes)[classes] + PRIOR_ITEMS)
         weights[rows] *= data.weights[rows] / weights[rows].sum()
     return weights / weights.sum()
+
+
+def one_class_corpora(data: Dataset) -> list[int]:
+    corpora = np.unique(data.corpora)
+    found = [int(corpus) for corpus in corpora if not np.ptp(data.labels[data.corpora == corpus])]
+    if len(found) == len(corpora):
+        raise InputError("`ridge.nuisance` needs a training corpus that has several classes")
+    return found
+
+
+def as_nuisance(data: Dataset, nuisance: Sequence[int]) -> Dataset:
+    """A fit then learns to ignore how these corpora's items differ. Their vectors move in place."""
+    parts = np.split(data.vectors, np.flatnonzero(np.diff(data.corpora)) + 1)
+    means = np.array([part.mean(axis=0, dtype=np.float64) for part in parts])
+    moves = np.isin(np.unique(data.corpora), nuisance)
+    for place in np.flatnonzero(moves):
+        parts[place] += (means[~moves].mean(axis=0) - means[place]).astype(np.float32)
+    [target], labelled = data.targets, ~np.isin(data.corpora, nuisance)
+    mean = np.average(target.ideal, axis=0, weights=item_weights(data) * labelled)
+    ideal = np.where(labelled[:, None], target.ideal, mean)
+    return data.replace(targets=(target._replace(ideal=ideal),))
 
 
 def spread_corpora(features: np.ndarray, corpora: np.ndarray) -> None:
