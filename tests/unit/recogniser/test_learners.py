@@ -104,7 +104,9 @@ def test_a_nuisance_corpus_teaches_what_to_ignore_and_not_its_class(labelled_cor
     assert abs(here.weights[1, 1]) < 0.05 * here.weights[1, 0]
     np.testing.assert_allclose(elsewhere.weights, here.weights, atol=1e-3)
     np.testing.assert_allclose(elsewhere.bias, 0, atol=0.03)
-    assert here.chosen == alone.chosen
+    # What held-out items show is of the model that ignores the second feature.
+    assert here.chosen == elsewhere.chosen
+    assert here.chosen["variety"]["any"][0] > 1.1 * alone.chosen["variety"]["any"][0]
     assert "nuisance" in here.remark and "nuisance" not in alone.remark
 
 
@@ -112,3 +114,11 @@ def test_nuisance_corpora_alone_are_refused():
     classes = np.arange(20) // 10
     with pytest.raises(InputError, match="needs a training corpus that has several classes"):
         fitted_ridge(problem(20, 3)[0], classes, classes, nuisance=True)
+
+
+def test_stored_weights_are_as_readable_to_others_as_any_new_file(tmp_path):
+    features, positive = problem(40, 3)
+    fitted_ridge(features, positive * 1, np.zeros(40, int)).save(tmp_path)
+    (tmp_path / "plain").touch()
+    modes = [file.stat().st_mode for file in tmp_path.iterdir()]
+    assert len(modes) == 2 and modes[0] == modes[1]

@@ -129,30 +129,33 @@ class Dataset:
         return self._combined([self, other], np.concatenate)
 
     def validation(
-        self, most_items: int | None = None, without: Sequence[int] = ()
+        self, most_items: int | None = None, always_trained: Sequence[int] = ()
     ) -> Validation | None:
         """Holds out the dev part, else each training corpus, else each fifth of the speakers."""
-        data = self._sample(most_items, without)
+        data = self._sample(most_items)
         if self.dev:
             dev = self.dev._sample(most_items)
             folds = np.repeat([NEVER_HELD_OUT, 0], [len(data), len(dev)])
             return Validation(data.joined(dev), folds, "on the dev part")
-        if np.ptp(data.corpora):
-            return Validation(data, data.corpora, "by leave-one-corpus-out cross-validation")
-        folds = np.unique(np.asarray(data.groups), return_inverse=True)[1] % VALIDATION_FOLDS
+        held, folds = ~np.isin(data.corpora, always_trained), np.full(len(data), NEVER_HELD_OUT)
+        if np.ptp(data.corpora[held]):
+            folds[held] = data.corpora[held]
+            return Validation(data, folds, "by leave-one-corpus-out cross-validation")
+        groups = np.asarray(data.groups)[held]
+        folds[held] = np.unique(groups, return_inverse=True)[1] % VALIDATION_FOLDS
         how = "by cross-validation over the training speakers"
-        return Validation(data, folds, how) if np.ptp(folds) else None
+        return Validation(data, folds, how) if np.ptp(folds[held]) else None
 
     def _view(self, name: str) -> Lazy:
         if name not in self.views:
             raise InputError(f"the model reads `{name}`, so it must list {name!r} in its `views`")
         return self.views[name]
 
-    def _sample(self, most_items: int | None, without: Sequence[int] = ()) -> Self:
-        """Equally many rows of each corpus, but for those in `without`."""
+    def _sample(self, most_items: int | None) -> Self:
+        """Equally many rows of each corpus."""
         if most_items is None:
-            return self.take(~np.isin(self.corpora, without)) if without else self
-        corpora, random = np.setdiff1d(self.corpora, without), np.random.default_rng(self.seed)
+            return self
+        corpora, random = np.unique(self.corpora), np.random.default_rng(self.seed)
         each = most_items // len(corpora)
         drawn = [random.permutation(np.flatnonzero(self.corpora == c))[:each] for c in corpora]
         return self.take(np.concatenate(drawn))

@@ -73,9 +73,7 @@ class Model:
         arrays = {
             name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)
         }
-        safetensors.numpy.save_file(
-            {name: array.copy() for name, array in arrays.items()}, folder / ARRAYS
-        )
+        write_arrays(folder / ARRAYS, {name: array.copy() for name, array in arrays.items()})
 
     def load(self, folder: Path) -> None:
         vars(self).update(safetensors.numpy.load_file(folder / ARRAYS))
@@ -139,6 +137,11 @@ class Learner(Method):
 
     def new(self, settings: Settings | None) -> Any:
         return self.model(settings) if self.settings else self.model()
+
+
+def write_arrays(file: Path, arrays: dict[str, np.ndarray]) -> None:
+    # `save_file` would make a file that only its owner can read.
+    file.write_bytes(safetensors.numpy.save(arrays))
 
 
 def is_model(candidate: object) -> bool:

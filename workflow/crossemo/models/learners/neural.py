@@ -14,7 +14,7 @@ from pydantic import Field
 from crossemo.core.settings import Settings
 from crossemo.models.dataset import VALIDATION_FOLDS, Dataset
 from crossemo.models.learners.ridge import Ridge, RidgeSettings, item_weights, spread_corpora
-from crossemo.models.model import Cost, Linear, Model
+from crossemo.models.model import Cost, Linear, Model, write_arrays
 
 if TYPE_CHECKING:
     from crossemo.models.neural.alignment import Alignment
@@ -114,7 +114,7 @@ class Neural(Model):
 
     def save(self, folder: Path) -> None:
         self.ridge.save(folder)
-        safetensors.numpy.save_file(self.state, folder / NETWORK)
+        write_arrays(folder / NETWORK, self.state)
 
     def load(self, folder: Path) -> None:
         self.ridge.load(folder)

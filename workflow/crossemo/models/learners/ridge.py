@@ -57,8 +57,9 @@ class Ridge(Linear):
         chosen: dict[str, Any] = {"penalty": penalties[len(penalties) // 2]}
         self.remark = f"Its penalty was {chosen['penalty']:g}."
         nuisance = one_class_corpora(train) if self.settings.nuisance else []
-        if validation := train.validation(TUNING_ITEMS, without=nuisance):
-            chosen = tune_ridge(validation, penalties, max(1, len(train) / TUNING_ITEMS))
+        if validation := train.validation(TUNING_ITEMS, always_trained=nuisance):
+            sampling = max(1, len(train) / TUNING_ITEMS)
+            chosen = tune_ridge(validation, penalties, sampling, nuisance)
             if len(penalties) > 1:
                 among = ", ".join(map(str, penalties))
                 self.remark = f"Its penalty was chosen among {among} {validation.how}."
@@ -70,7 +71,8 @@ class Ridge(Linear):
         if apart := np.count_nonzero(train.keeps_offset):
             spread_corpora(train.vectors[:apart], train.corpora[:apart])
         weights, ideal = item_weights(train), train.targets[0].ideal
-        self.weights, self.bias = fit_ridge(train.vectors, ideal, weights, chosen["penalty"])
+        vectors, self.bias = fit_ridge(train.vectors, ideal, weights, chosen["penalty"])
+        self.weights = vectors.astype(np.float32)
         if train.has_classes:
             priors = [float(f"{prior:.3g}") for prior in weights @ ideal]
             chosen = {
@@ -122,13 +124,15 @@ def one_class_corpora(data: Dataset) -> list[int]:
     return found
 
 
-def as_nuisance(data: Dataset, nuisance: Sequence[int]) -> Dataset:
+def as_nuisance(data: Dataset, nuisance: Sequence[int], at_origin: bool = False) -> Dataset:
     """A fit then learns to ignore how these corpora's items differ. Their vectors move in place."""
-    parts = np.split(data.vectors, np.flatnonzero(np.diff(data.corpora)) + 1)
-    means = np.array([part.mean(axis=0, dtype=np.float64) for part in parts])
-    moves = np.isin(np.unique(data.corpora), nuisance)
-    for place in np.flatnonzero(moves):
-        parts[place] += (means[~moves].mean(axis=0) - means[place]).astype(np.float32)
+    means = {
+        corpus: data.vectors.mean(0, np.float64, where=(data.corpora == corpus)[:, None])
+        for corpus in np.unique(data.corpora)
+    }
+    centre = 0 if at_origin else np.mean([means[c] for c in means if c not in nuisance], axis=0)
+    for corpus in nuisance:
+        data.vectors[data.corpora == corpus] += (centre - means[corpus]).astype(np.float32)
     [target], labelled = data.targets, ~np.isin(data.corpora, nuisance)
     mean = np.average(target.ideal, axis=0, weights=item_weights(data) * labelled)
     ideal = np.where(labelled[:, None], target.ideal, mean)
@@ -174,7 +178,10 @@ def fit_ridge(
 
 
 def tune_ridge(
-    validation: Validation, penalties: Sequence[float], sampling: float = 1
+    validation: Validation,
+    penalties: Sequence[float],
+    sampling: float = 1,
+    nuisance: Sequence[int] = (),
 ) -> dict[str, Any]:
     """The penalty with the best held-out CCC or log loss, and what its held-out outputs show.
 
@@ -182,11 +189,15 @@ def tune_ridge(
     loss, so a sample needs one that is as many times as large.
     """
     data, folds, _ = validation
-    judged, weights, ideal = folds != NEVER_HELD_OUT, item_weights(data), data.targets[0].ideal
-    truth = data.labels[judged]
+    # Among the others, a nuisance corpus would give away where the held-out one lies.
+    data = as_nuisance(data, nuisance, at_origin=True) if nuisance else data
+    labelled = ~np.isin(data.corpora, nuisance)
+    judged, weights = labelled & (folds != NEVER_HELD_OUT), item_weights(data)
+    truth, ideal = data.labels[judged], data.targets[0].ideal
     mean = weights @ ideal
-    # The constant is the intercept.
-    gram = (data.vectors @ data.vectors.T).astype(float) / data.vectors.shape[1] + 1
+    gram = (data.vectors @ data.vectors.T).astype(float) / data.vectors.shape[1]
+    # The intercept.
+    gram += np.outer(labelled, labelled)
 
     def log_loss(inverse_temperature: float, outputs: np.ndarray) -> float:
         logs = scipy.special.log_softmax(inverse_temperature * outputs, axis=1)

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.numpy
+import safetensors
 
 from crossemo.core.plugins import USERS_FOLDER, Step
 from crossemo.errors import InputError
@@ -16,7 +16,7 @@ from crossemo.evaluation.tasks.task import Answers
 from crossemo.models.calibration import calibrated
 from crossemo.models.dataset import Dataset
 from crossemo.models.learners.estimator import Estimator
-from crossemo.models.model import Linear, declared
+from crossemo.models.model import Linear, declared, write_arrays
 from crossemo.models.registry import LEARNERS
 
 MOMENTS = "moments.safetensors"
@@ -129,7 +129,7 @@ def write_heads(folder: Path, heads: Sequence[Head], dtype: type = float) -> lis
     moments: dict[str, np.ndarray] = {
         n: np.array([f.moments.mean, f.moments.deviation], dtype) for f, n in numbers.items()
     }
-    safetensors.numpy.save_file(moments, folder / MOMENTS)
+    write_arrays(folder / MOMENTS, moments)
     return [
         head.target._asdict()
         | {
