@@ -63,6 +63,7 @@ benchmark: .venv/installed-dev .venv/installed-embeddings
 
 # The models that ship in the package, from the corpora that config/ready.yaml lists.
 ready: embeddings
+	$(BIN)/python envs/ready_audio.py resources/ready_noise
 	$(BIN)/python -m snakemake models --configfile config/ready.yaml --config results=resources/ready
 	$(BIN)/python envs/bundle_ready.py resources/ready/models/ready
 

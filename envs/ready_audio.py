@@ -1,5 +1,10 @@
-"""Samples of the corpora under data/, and their features, which go through the workflow's cache."""
+"""Samples of the corpora under data/, and their features, which go through the workflow's cache.
 
+`python envs/ready_audio.py FOLDER` copies the noises that may be trained on into a folder.
+"""
+
+import shutil
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -27,6 +32,7 @@ DATA = Path("data")
 WITHOUT_RECIPE: dict[str, dict[str, Any]] = {"visec": {"sheet": str(DATA / "visec/labels.csv")}}
 # Cries and sneezes are voices, so they are left out.
 VOICES = ("004 - Baby cry", "006 - Person sneeze")
+HOUSES = ("Old Home", "Ranch House")
 
 
 class Sample(NamedTuple):
@@ -64,29 +70,20 @@ def classes_of(target: Target, emotions: np.ndarray) -> list[str | None]:
     return [DEFAULT_MAPPING[emotion].get(target.dimension, emotion) for emotion in emotions]
 
 
-def surroundings(for_checks: bool) -> tuple[list[Path], list[Path]]:
-    """Files of noise and of rooms. Only the checks use ESC-10's last fold and two houses."""
-    noises = [file for file in DATA.glob("esc10/*/*.ogg") if file.parent.name not in VOICES]
-    rooms = [
-        file
-        for kind in ("Residential", "Commercial")
-        for file in (DATA / "rooms" / kind).rglob("*.wav")
-    ]
-    return (
-        [file for file in noises if file.name.startswith("5-") == for_checks],
-        [file for file in rooms if (file.parent.name in ("Old Home", "Ranch House")) == for_checks],
-    )
+def noises(for_checks: bool) -> list[Path]:
+    """Only the checks use ESC-10's last fold."""
+    files = (file for file in DATA.glob("esc10/*/*.ogg") if file.parent.name not in VOICES)
+    return [file for file in files if file.name.startswith("5-") == for_checks]
 
 
-@cache
-def degradation(condition: Condition, for_checks: bool = False) -> Degradation:
-    noises, rooms = (
+def degradation(condition: Condition) -> Degradation:
+    """For the checks."""
+    rooms = [file for house in HOUSES for file in DATA.glob(f"rooms/*/{house}/*.wav")]
+    noise_files, room_files = (
         tuple(sorted((file_digest(str(file)), str(file)) for file in files)) if used else ()
-        for files, used in zip(
-            surroundings(for_checks), (condition.noise_files, condition.room_files), strict=True
-        )
+        for files, used in ((noises(True), condition.noise_files), (rooms, condition.room_files))
     )
-    return Degradation(condition, 0, noises, rooms)
+    return Degradation(condition, 0, noise_files, room_files)
 
 
 @dataclass(frozen=True)
@@ -113,3 +110,9 @@ def _cache(folder: Path, under: Degradation | None) -> FeatureCache:
     extractor = Extractor.of(EncoderSet(encoder="facebook/w2v-bert-2.0"))
     extractor = extractor.under(under) if under else extractor
     return FeatureCache(folder, extractor, extractor.probe())
+
+
+if __name__ == "__main__":
+    (noise_folder := Path(sys.argv[1])).mkdir(parents=True, exist_ok=True)
+    for noise in noises(for_checks=False):
+        shutil.copy2(noise, noise_folder)

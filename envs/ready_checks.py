@@ -32,6 +32,8 @@ CHANGED_CLIPS_A_CORPUS = 24
 EDITS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "6 dB quieter": lambda samples: samples // 2,
     "20 ms cut": lambda samples: samples[320:],
+    # 20 ms are just one frame of the encoder, so only this cut moves the others.
+    "11 ms cut": lambda samples: samples[180:],
     "31 ms of silence at each end": lambda samples: np.pad(samples, 500),
 }
 NOISE, ROOM = Condition(noise=20, noise_files="esc10"), Condition(room_files="rooms")
@@ -90,7 +92,7 @@ def _checks(model: Recogniser, priors: Mapping[str, float], encoder: Encoder) ->
     clips, truth, found = tried(dict.fromkeys(EMOTIONS, CHANGED_CLIPS_A_CORPUS))
     changes = {name: (encoder.edited(clips.files, edit), 95) for name, edit in EDITS.items()}
     for name, condition, least in (("noise at 20 dB", NOISE, 90), ("another room", ROOM, 80)):
-        changes[name] = encoder.features(clips.files, degradation(condition, True)), least
+        changes[name] = encoder.features(clips.files, degradation(condition)), least
     for name, (vectors, least) in changes.items():
         same = logits(vectors).argmax(axis=1) == found.argmax(axis=1)
         yield Check(f"same label: {name}", len(same), 100 * same.mean(), least)

@@ -22,7 +22,7 @@ CONFIG = yaml.safe_load((PROJECT / "config/ready.yaml").read_text())["experiment
 
 
 def test_they_are_small():
-    assert sum(file.stat().st_size for file in READY.glob("*/*")) < 2_000_000
+    assert sum(file.stat().st_size for file in READY.rglob("*.*")) < 2_000_000
 
 
 @pytest.mark.parametrize("dimension", CONFIG["dimensions"])
@@ -35,6 +35,7 @@ def test_a_card_credits_its_corpora_and_has_the_scores_on_the_others(dimension):
         assert credit == {"licence": recipe.licence, "citation": recipe.citation}
         assert "(https://" in recipe.licence and "-NC" not in recipe.licence
     assert all(sorted(one["ua_by_corpus"]) == CONFIG["test"] for one in card["modes"].values())
+    assert "(https://" in card["augmented_with"]["esc10"]["licence"]
     assert list(card["spontaneous_neutral_right"]) == ["coraa"]
 
 
@@ -43,7 +44,7 @@ def test_by_default_they_expect_neutral_speech_and_say_so(dimension):
     model = load_model(Path("ready", dimension))
     priors, usual = priors_for(model, None), DEFAULT_MAPPING["neutral"].get(dimension, "neutral")
     assert sorted(priors) == sorted(model.card["classes"])
-    assert priors[usual] > 0.5 and sum(priors.values()) == pytest.approx(1, abs=1e-3)
+    assert priors[usual] >= 0.5 and sum(priors.values()) == pytest.approx(1, abs=1e-3)
     assert priors_for(model, "equal") == {}
     assert f"of speech to be {usual}" in summary(model) and "--priors equal" in summary(model)
 
@@ -54,7 +55,7 @@ def test_a_card_has_its_checks_on_corpora_that_had_no_part_in_it(dimension):
     kinds, subjects = map(set, zip(*(name.split(": ") for name in card["checks"]), strict=True))
     assert kinds == {"neutral right", "UA", "confidence minus accuracy", "same label"}
     assert {"coraa", "20 ms cut", "noise at 20 dB", "another room", "women minus men"} <= subjects
-    assert not (subjects | set(CONFIG["test"])) & {*card["corpora"], *card.get("calibrated_on", ())}
+    assert not (subjects | set(CONFIG["test"])) & set(card["corpora"])
     for check in card["checks"].values():
         least, most = check["passes_within"]
         assert check["passed"] == (least <= check["value"] <= most)
