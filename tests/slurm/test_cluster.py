@@ -199,10 +199,12 @@ def test_an_orphan_that_ends_after_the_corrected_run_changes_nothing(tmp_path, l
     study = in_a_clone(tiny_study(tmp_path, corpora=("a", "b", "wrong")))
     corpora = study.config["corpora"]
     right, corpora["b"] = corpora["b"], corpora.pop("wrong")
-    with held_queue(), driving(study, "tables", *QUICK):
-        wait_until(lambda: len(queued()) == 4)
-    orphans = queued()
-    slurm("scontrol", "hold", ",".join(orphans))
+    with held_queue():
+        with driving(study, "tables", *QUICK):
+            wait_until(lambda: len(queued()) == 4)
+        # Before the partition opens, since a job that has started cannot be held.
+        orphans = queued()
+        slurm("scontrol", "hold", ",".join(orphans))
     study.run("--unlock")
     corpora["b"] = right
     study.run("tables")
